@@ -10,8 +10,8 @@ from mano.channel.apps import app_id_of, short_id
 from mano.channel.urls import parse_url
 from mano.rules.errors import ManoError
 
-_NODE = r"https?://(?:(?!mano\+https?://)\S)+"
-"""Its path may hold a hash too, so it runs to the last one before the next invitation."""
+_NODE = r"https?://(?:(?!https?://)\S)+"
+"""Its path may hold a hash too, so it runs to the last one before the next URL."""
 _FORM = re.compile(rf"mano\+({_NODE})/([0-9a-f]{{64}})(?:/([0-9a-f]{{16}}))?/?", re.IGNORECASE)
 _AMONG_WORDS = re.compile(rf"{_FORM.pattern}(?![0-9a-z/])", re.IGNORECASE)
 _BEFORE = re.compile(r"^(manojoin)?\W*(https?://[^#]*#)?")
@@ -52,7 +52,11 @@ class Invitation:
         if len(found) > 1:
             raise ManoError(f"this holds {len(found)} invitations: give one", "bad_invitation")
         joined = _BEFORE.sub("", "".join(text.split())).rstrip("<>'\"`.“”")
-        match = _FORM.fullmatch(joined) or next(iter(found.values()), None)
+        whole = next(iter(found.values()), None)
+        match = _FORM.fullmatch(joined) or whole
+        if match and whole and match[1] != whole[1]:
+            message = "it is unclear where the invitation ends: give it alone, on one line"
+            raise ManoError(message, "bad_invitation")
         if match is None:
             message = "the invitation is cut short or damaged: it reads mano+http://HOST/CHAIN/ID"
             raise ManoError(message, "bad_invitation")

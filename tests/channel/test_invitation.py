@@ -43,3 +43,18 @@ def test_a_link_that_is_cut_short_or_one_of_two_is_refused():
         Invitation.parse(f"Here: {LINK[:-3]} and so on")
     with pytest.raises(ManoError, match="2 invitations"):
         Invitation.parse(f"{LINK} or {LINK[:-1]}0")
+
+
+@pytest.mark.parametrize("between", [" ", ",", "\n", " or "])
+@pytest.mark.parametrize("before", ["", "Play: "])
+def test_a_url_after_an_invitation_is_no_part_of_it(before, between):
+    assert Invitation.parse(f"{before}{LINE}{between}http://h/tx/{'ab' * 32}") == INVITATION
+
+
+def test_a_line_break_after_the_chain_keeps_the_game():
+    assert Invitation.parse(f"{LINE[:-17]}\n{LINE[-17:]}") == INVITATION
+
+
+def test_an_invitation_that_the_next_line_might_continue_is_refused():
+    with pytest.raises(ManoError, match="unclear where the invitation ends"):
+        Invitation.parse(f"{LINE}\nh/tx/{'ab' * 32}")
