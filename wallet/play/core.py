@@ -205,12 +205,12 @@ class Core:
                 status = await self._status(transaction_hash)
                 if status.status is Progress.CONFIRMED:
                     break
-                if status.status is Progress.NOT_FOUND:
-                    if resend is None:
-                        raise ManoError(
-                            f"the node dropped the transaction: {status.reason}", "dropped"
-                        )
+                lost = status.status is Progress.NOT_FOUND
+                # Of several nodes, the one that says that it waits there may be lying.
+                if resend and (lost or self.nodes.several):
                     await self.nodes.submit(resend)
+                elif lost:
+                    raise ManoError(f"the node dropped the transaction: {status.reason}", "dropped")
                 await self.check_node(after=height)
                 heard = now()
             except Unreachable:

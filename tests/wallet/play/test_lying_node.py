@@ -7,16 +7,17 @@ import pytest
 
 from mano.channel.apps import Claim, Status
 from mano.channel.replay import Chain
-from mano.channel.replies import Effect
+from mano.channel.replies import Effect, Progress, TransactionStatus
 from mano.rules.casino.match import Casino
 from mano.rules.casino.terms import SHOWDOWN
 from mano.wallet.home.settings import Settings
 from mano.wallet.home.store import Store
 from mano.wallet.play.seat import LOSER_WAITS, Autonomy
 from mano.wallet.play.stakes import quote_join
+from mano.wallet.safety import drafts
 from tests.bent import Bent
 from tests.liars import DOWN
-from tests.simulation.keys import CHEAT
+from tests.simulation.keys import CHEAT, HONEST
 from tests.simulation.loop import logged_faults
 from tests.simulation.node import STAKE
 from tests.simulation.scene import Scene
@@ -215,6 +216,22 @@ def test_a_transaction_is_not_placed_in_another_block_on_the_first_nodes_word(st
     confirmed = scene.wallet._loop.create_task(scene.seat.core.confirm(joined.transaction.hash))
     scene.wallet.run()
     assert confirmed.result() == 1
+
+
+def test_a_transaction_that_one_node_only_says_it_holds_is_sent_again(stage):
+    scene = stage()
+    waits = TransactionStatus(Progress.MEMPOOL)
+    restart(scene, {"status": lambda _: waits}, {})
+    core = scene.seat.core
+
+    async def confirm():
+        lost = core.sign(drafts.settlement(scene.seat.chain))
+        await core.confirm(lost.hash, lost)
+
+    confirming = scene.wallet._loop.create_task(confirm())
+    scene.wallet.run()
+    assert scene.node.awaits(HONEST)
+    confirming.cancel()
 
 
 def test_an_offer_that_a_node_has_shown_as_my_game_is_not_joined(stage):
