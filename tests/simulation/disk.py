@@ -17,6 +17,7 @@ class Disk:
     """A power cut may take it back to its last `sync`."""
 
     fault = set_aside = None
+    promises = 0
 
     def __init__(self, synced=lambda: None):
         self.db = sqlite3.connect(":memory:", isolation_level=None)
@@ -30,6 +31,7 @@ class Disk:
     def keep(self):
         if self._changes != self.db.total_changes:
             self._image, self._changes = self.db.serialize(), self.db.total_changes
+        self.promises = 0
         self._synced()
 
     def mend(self, suspect):

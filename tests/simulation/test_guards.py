@@ -1,6 +1,7 @@
 """The guards around `decide`, each in the one story where money depends on it."""
 
 import asyncio
+import sqlite3
 from contextlib import ExitStack, closing
 
 import pytest
@@ -79,6 +80,31 @@ def test_a_tower_that_hangs_holds_no_answer_up_for_long(stage):
     scene.claim(bet)
     scene.wait(TOWERS_FIRST_SECONDS)
     assert filed(scene) == [bet.seq + 1]
+
+
+async def full():
+    raise sqlite3.OperationalError("the quota is used up")
+
+
+def test_a_disk_that_cannot_sync_holds_back_no_override(stage, monkeypatch):
+    scene = stage()
+    scene.play("a1 a2 b1")
+    monkeypatch.setattr(scene.wallet.disk, "sync", full)
+    scene.claim(scene.heard.prefix(2))
+    assert filed(scene) == [3]
+
+
+def test_a_move_that_may_yet_be_lost_is_not_filed(stage, monkeypatch):
+    scene = stage()
+    scene.play("a1 a2")
+    scene.claim(scene.seat.chain)
+    with monkeypatch.context() as failing:
+        failing.setattr(scene.wallet.disk, "sync", full)
+        scene.move("b1")
+        scene.mine()
+        assert (scene.seat.chain.seq, filed(scene)) == (3, [])
+    scene.mine()
+    assert filed(scene) == [3]
 
 
 def test_a_move_with_no_secret_does_not_wait_for_the_tower(stage):

@@ -25,6 +25,7 @@ class FileDisk:
         self._path = home / NAME
         self.fault: str | None = None
         self.set_aside: str | None = None
+        self.promises = 0
         self._open()
 
     def close(self) -> None:
@@ -32,6 +33,7 @@ class FileDisk:
 
     async def sync(self) -> None:
         """Each commit has waited for the disk already."""
+        self.promises = 0
 
     def mend(self, suspect: bool) -> None:
         old = self.db

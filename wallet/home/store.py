@@ -91,6 +91,8 @@ class Disk(Protocol):
     """Why nothing that is written to `db` will last."""
     set_aside: str | None
     """Where a damaged database was put, when an empty one took its place."""
+    promises: int
+    """Those that have been written, and still wait for a `sync`."""
 
     async def sync(self) -> None:
         """Make every commit so far outlast a crash, or raise `sqlite3.Error`."""
@@ -162,10 +164,11 @@ class Store:
     def _db(self) -> sqlite3.Connection:
         return self.disk.db
 
-    def require_disk(self) -> None:
-        """For a write that is a promise, and so must not go to memory alone."""
+    def promise(self) -> None:
+        """Announce a write that others will rely on, and so must not go to memory alone."""
         if self.disk.fault:
             raise sqlite3.OperationalError(self.disk.fault)
+        self.disk.promises += 1
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -285,7 +288,7 @@ class Store:
 
     def spend_seq(self, app_id: int, seq: int, move: bytes, why: Unasked | None = None) -> None:
         """Rule 2: the primary key lets each `seq` be signed once, whichever process asks."""
-        self.require_disk()
+        self.promise()
         query = "INSERT OR IGNORE INTO signed VALUES (?, ?, ?, NULL, ?)"
         if not self._db.execute(query, (app_id, seq, move, why)).rowcount:
             raise ManoError(f"this wallet has already signed move {seq}", "already_signed")
@@ -309,7 +312,7 @@ class Store:
         return row and (row[0], row[1] and Transaction.decode(row[1]))
 
     def keep_app_move(self, app_id: int, seq: int, transaction: Transaction) -> None:
-        self.require_disk()
+        self.promise()
         query = "UPDATE signed SET app_move = ? WHERE app_id = ? AND seq = ?"
         self._db.execute(query, (transaction.encode(), app_id, seq))
 

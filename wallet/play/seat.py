@@ -415,7 +415,13 @@ class Seat:
         return await self.journal.release()
 
     async def _release_all(self) -> None:
-        await (self.release() if self.started else self.core.store.disk.sync())
+        """A disk that fails holds back a promise that it may yet lose, and no other answer."""
+        disk = self.core.store.disk
+        try:
+            await (self.release() if self.started else disk.sync())
+        except sqlite3.Error:
+            if disk.promises:
+                raise
 
     def towers_idle(self) -> bool:
         return all(link.job.idle for link in self.towers)

@@ -11,7 +11,7 @@ from mano.wallet.views.status import REASONS, ending
 _TROUBLES = {
     Part.NODE: "{cause}; trying again",
     Part.FILING: "could not file: {cause}",
-    Part.STORE: "cannot write to the wallet's store, so nothing new is sent: {cause}",
+    Part.STORE: "cannot write to the wallet's store, so no new move is sent: {cause}",
     Part.SETTINGS: "cannot read the settings, so the last ones stand: {cause}",
     Part.RELAY: "no relay at {url}: {cause}",
     Part.TOWER: "not backed up at {url}: {cause}",

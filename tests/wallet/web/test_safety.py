@@ -32,6 +32,12 @@ NO_TOWER = """() => {
   self.reach = fetch;
   self.fetch = (url, how) => (url.includes("/tower/") ? Promise.reject() : reach(url, how));
 }"""
+FULL = """() => {
+  self.store = IDBDatabase.prototype.transaction;
+  IDBDatabase.prototype.transaction = () => {
+    throw new DOMException("no room", "QuotaExceededError");
+  };
+}"""
 TAKE_AND_MOVE = """(name) => new Promise((done) => {
   const move = document.querySelector('[data-move="6"]');
   indexedDB.open(name).onsuccess = ({ target }) => {
@@ -149,13 +155,18 @@ async def test_stale_claims_are_overridden_and_the_words_bring_a_wiped_wallet_ba
         await says(game.page, "Your move")
         return await game.rival_has()
 
-    # The tower is kept from the next move, so only the page can file it.
+    # The tower is kept from the next move, so only the page can file it, though its storage is full.
     stale = await exchange("1", "7")
     await game.page.workers[0].evaluate(NO_TOWER)
     later = await exchange("2", "7")
     await expect(standing(game.page)).to_contain_text("Not backed up")
+    await game.page.workers[0].evaluate(FULL)
     await to_thread(game.rival.file, stale)
     await to_thread(host.claim, game.id, stale.seq + 1)
+    alert = game.page.get_by_text("The wallet's store has failed")
+    await expect(alert.first).to_contain_text("no room")
+    await game.page.workers[0].evaluate("() => void (IDBDatabase.prototype.transaction = store)")
+    await expect(alert).to_have_count(0)
 
     # With the tab closed, the tower does it.
     await game.page.workers[0].evaluate("() => void (self.fetch = reach)")

@@ -25,6 +25,7 @@ class BrowserDisk:
         self._aside: dict[str, bytes] = {}
         self.fault: str | None = None
         self.set_aside: str | None = None
+        self.promises = 0
         self._open(b"".join(takewhile(bool, (entries.get(f"db/{n}", b"") for n in count()))))
 
     def _open(self, image: bytes) -> None:
@@ -39,18 +40,22 @@ class BrowserDisk:
 
     async def sync(self) -> None:
         async with self._syncing:
-            if (state := (self.db, self.db.total_changes)) == self._synced:
-                return
-            entries = _pieces(self.db.serialize()) | self._aside
-            changed = {key: data for key, data in entries.items() if self._stored.get(key) != data}
-            # A write that fails or is cancelled may still have been made.
-            self._stored = {key: entries[key] for key in entries.keys() - changed}
-            try:
-                await self._keep(changed)
-            except sqlite3.Error as error:
-                self.fault = str(error)
-                raise
-            self._stored, self._synced, self.fault = entries, state, None
+            state, promises = (self.db, self.db.total_changes), self.promises
+            if state != self._synced:
+                await self._write(_pieces(self.db.serialize()) | self._aside)
+                self._synced = state
+            self.promises -= promises
+
+    async def _write(self, entries: dict[str, bytes]) -> None:
+        changed = {key: data for key, data in entries.items() if self._stored.get(key) != data}
+        # A write that fails or is cancelled may still have been made.
+        self._stored = {key: entries[key] for key in entries.keys() - changed}
+        try:
+            await self._keep(changed)
+        except sqlite3.Error as error:
+            self.fault = str(error)
+            raise
+        self._stored, self.fault = entries, None
 
     def mend(self, suspect: bool) -> None:
         """The image was checked whole when it was read, and nothing else writes to it."""
