@@ -125,6 +125,10 @@ class SettleApp:
     def final_seq(self) -> int:
         return len(self.receipts)
 
+    def extends(self, other: "SettleApp") -> bool:
+        """Whether it begins with all the other's receipts, down to their signatures."""
+        return encode_receipts(self.receipts).startswith(encode_receipts(other.receipts))
+
     def encode(self) -> bytes:
         return i64(self.app_id) + u32(self.final_seq) * 2 + encode_receipts(self.receipts)
 

@@ -40,14 +40,8 @@ def seat_in(app: App | None, account: Account, *, from_offer: bool = False) -> t
     return app, seat
 
 
-def already_checked(held: Chain, body: SettleApp) -> Chain:
-    """These very bytes will go on chain, so a signature that differs has to be checked too."""
-    return held if body.receipts[: held.seq] == held.receipts else Chain.start(held.terms)
-
-
 def checked_chain(held: Chain, body: SettleApp, seat: int) -> Chain:
-    """Replay what is new. A chain that would put its own seat on the clock is of no use to it."""
-    held = already_checked(held, body)
+    """Replay what follows `held`. A chain that puts its own seat on the clock is of no use."""
     chain = held.extend(body.receipts[held.seq :])
     if not chain.position.finished and chain.position.turn == seat:
         raise ManoError("the chain would put its own sender on the clock", "my_turn")

@@ -65,9 +65,12 @@ class Tower:
         deposits.check_envelope(settlement, info)
         self._require_room(body.app_id)
         kept = await holdings.store.settlement(body.app_id, settlement.sender)
-        if kept and body.final_seq <= (length := deposits.body_of(kept).final_seq):
-            return length
-        app, seat, chain = await self._check(settlement, body, kept)
+        before = deposits.body_of(kept) if kept else None
+        if before and body.final_seq <= before.final_seq:
+            return before.final_seq
+        # These very bytes will go on chain, so a signature that differs has to be checked too.
+        checked = kept if before and body.extends(before) else None
+        app, seat, chain = await self._check(settlement, body, checked)
         if not chain.seq:
             return 0
         due = deposits.verdict(replace(app, claim=None), seat, chain, info).filing is not None
@@ -109,13 +112,13 @@ class Tower:
                 post.schedule(app_id)
 
     async def _check(
-        self, settlement: Transaction, body: SettleApp, kept: Transaction | None
+        self, settlement: Transaction, body: SettleApp, checked: Transaction | None
     ) -> tuple[App, int, Chain]:
         """Replay a settlement under the terms of its last deposit, or else of any node."""
 
         async def under(shown: App | None) -> tuple[App, int, Chain]:
             app, seat = deposits.seat_in(shown, settlement.sender)
-            held = self.holdings.chain(app, kept) if kept else Chain.start(app.terms())
+            held = self.holdings.chain(app, checked) if checked else Chain.start(app.terms())
             if not body.final_seq:
                 return app, seat, held
             return app, seat, await self._intake.check(app, held, body, seat)

@@ -27,7 +27,7 @@ class Intake:
 
     async def check(self, app: App, held: Chain, body: SettleApp, seat: int) -> Chain:
         """A wallet adds a move or two at a time, and never waits behind a long replay."""
-        if body.final_seq - deposits.already_checked(held, body).seq <= SHORT_REPLAY:
+        if body.final_seq - held.seq <= SHORT_REPLAY:
             return deposits.checked_chain(held, body, seat)
         # Long ones go one at a time, one for each seat, and none after one that failed.
         # A node may lie about the terms, and that is not to be held against the seat.

@@ -36,8 +36,6 @@ SENDER_ALLOWANCE = Rate(8_192, 32)
 ADDRESS_ALLOWANCE = Rate(32_768, 256)
 """Receipts at once, and receipts regained each second."""
 LEAST_CHARGE = 16
-_RECEIPTS_START = 16
-"""Where they begin in a SettleApp's body."""
 
 
 class _FailedBefore(ManoError):
@@ -188,8 +186,7 @@ class Door:
     def _check_state(self, transaction: Transaction) -> _Checked:
         trial = next_block(self._ledger(), self._timestamp())
         check_envelope(trial, transaction)
-        body = body_of(transaction, trial.protocol)
-        assert isinstance(body, SettleApp)
+        body = _settlement_of(transaction)
         app = claimable_app(trial, transaction.sender, body)
         return _Checked(body, app, trial.height, trial.balance(transaction.sender))
 
@@ -257,10 +254,14 @@ class Door:
         replaced = self._mempool.settlement(checked.app.id, transaction.sender)
         self._mempool.add(transaction, checked.app, checked.height, checked.balance)
         # A replaced filing pays no fee. Unless this one extends it, its replay was wasted too.
-        if replaced and not transaction.body.startswith(
-            replaced.body[_RECEIPTS_START:], _RECEIPTS_START
-        ):
+        if replaced and not checked.body.extends(_settlement_of(replaced)):
             self._charge(transaction, filing.address, _cost(checked.app, checked.body.final_seq))
+
+
+def _settlement_of(transaction: Transaction) -> SettleApp:
+    body = body_of(transaction)
+    assert isinstance(body, SettleApp)
+    return body
 
 
 def _cost(app: App, receipts: int) -> int:

@@ -4,13 +4,14 @@ from dataclasses import replace
 import pytest
 
 from mano.channel.apps import WINDOW
+from mano.channel.replay import BadReceipt
 from mano.channel.replies import Refused, Unreachable
 from mano.service import tasks
 from mano.service.nodehealth import GRACE_BLOCKS
 from mano.tower import holdings, intake
 from mano.tower.post import Post
 from tests.bent import Bent
-from tests.node.kit import FULL_BOARD, FUNDS, GOMOKU_32, SEATS
+from tests.node.kit import FULL_BOARD, FUNDS, GOMOKU_32, OPENER_WINS, SEATS, damaged, settlement
 from tests.tower.kit import cheated_game, eventually, filing, mined, running_tower, troubles
 
 
@@ -140,3 +141,14 @@ async def test_a_move_is_backed_up_while_long_replays_fill_the_queue(node, tmp_p
         with pytest.raises(Refused, match="busy"):
             await tower.deposit(filing(node, app, 41, FULL_BOARD))
         assert await tower.deposit(filing(node, app, 1, FULL_BOARD)) == 1
+
+
+async def test_a_deposit_that_does_not_extend_the_last_is_checked_from_its_start(node, tmp_path):
+    async with running_tower(tmp_path, node) as tower:
+        app = await node.start()
+        await tower.deposit(filing(node, app, 3))
+        spoilt = damaged(settlement(app, OPENER_WINS), 2)
+        with pytest.raises(BadReceipt) as refusal:
+            await tower.deposit(node.sign(SEATS[app.opening_seat], spoilt))
+        assert (refusal.value.seq, refusal.value.reason) == (2, "bad_signature")
+        assert await tower.deposit(filing(node, app, 5, OPENER_WINS[::-1])) == 5
