@@ -214,7 +214,7 @@ async def _host(parent, hall, tables):
 
     async with hall.node, hall.tower:
         await asyncio.gather(*(usher() for _ in range(JOINING_AT_ONCE)))
-        gc.freeze()  # Else its pauses over so many sockets would count as the servers' delays.
+        gc.disable()  # Else its pauses over so many sockets would count as the servers' delays.
         parent.send(sum(len(table.links) for table in tables))
         hall.began = await asyncio.to_thread(parent.recv)
         games = [asyncio.create_task(table.run()) for table in tables]
