@@ -155,7 +155,7 @@ async def test_stale_claims_are_overridden_and_the_words_bring_a_wiped_wallet_ba
         await says(game.page, "Your move")
         return await game.rival_has()
 
-    # The tower is kept from the next move, so only the page can file it, though its storage is full.
+    # The tower is kept from the next move, so only the page can file it, with its storage full.
     stale = await exchange("1", "7")
     await game.page.workers[0].evaluate(NO_TOWER)
     later = await exchange("2", "7")
