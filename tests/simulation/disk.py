@@ -1,6 +1,7 @@
 """The shipped store, on a database in memory, with a chance of a crash after each write."""
 
 import sqlite3
+from collections import Counter
 from contextlib import closing, contextmanager
 from functools import cache
 
@@ -17,12 +18,11 @@ class Disk:
     """A power cut may take it back to its last `sync`."""
 
     fault = set_aside = None
-    promises = 0
 
     def __init__(self, synced=lambda: None):
         self.db = sqlite3.connect(":memory:", isolation_level=None)
         self._synced = synced
-        self._changes = 0
+        self._changes, self.promises = 0, Counter()
         self.go_back(None)
 
     async def sync(self):
@@ -31,7 +31,7 @@ class Disk:
     def keep(self):
         if self._changes != self.db.total_changes:
             self._image, self._changes = self.db.serialize(), self.db.total_changes
-        self.promises = 0
+        self.promises.clear()
         self._synced()
 
     def mend(self, suspect):

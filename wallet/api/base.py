@@ -316,10 +316,10 @@ class BaseWallet:
                 app_id = match_id(id_text, store.app_ids())
             except ManoError:
                 raise error from None
-            return store.game_file(app_id)
+            return await store.game_file(app_id)
         if store.genesis_of(app.id) != info.genesis_hash:
             return GameFile(info.genesis_hash, app.id, on_chain, terms, result=app.result)
-        mine = store.game_file(app.id)
+        mine = await store.game_file(app.id)
         receipts = max(mine.receipts, on_chain, key=len)
         return replace(mine, receipts=receipts, terms=terms, result=app.result)
 

@@ -1,6 +1,7 @@
 """`wallet.db` as a file: a full disk or a damaged file must not keep a claim from its answer."""
 
 import sqlite3
+from collections import Counter
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
@@ -25,7 +26,7 @@ class FileDisk:
         self._path = home / NAME
         self.fault: str | None = None
         self.set_aside: str | None = None
-        self.promises = 0
+        self.promises = Counter[int]()
         self._open()
 
     def close(self) -> None:
@@ -33,7 +34,7 @@ class FileDisk:
 
     async def sync(self) -> None:
         """Each commit has waited for the disk already."""
-        self.promises = 0
+        self.promises.clear()
 
     def mend(self, suspect: bool) -> None:
         old = self.db

@@ -32,7 +32,7 @@ class Names:
 
     def give(self, account: Account, name: str) -> None:
         """An empty one takes back what was given."""
-        self._store.promise()
+        self._store.require_disk()
         if name:
             self._db.execute("REPLACE INTO given_names VALUES (?, ?)", (account.encode(), name))
         else:

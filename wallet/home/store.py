@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass, replace
@@ -91,8 +92,8 @@ class Disk(Protocol):
     """Why nothing that is written to `db` will last."""
     set_aside: str | None
     """Where a damaged database was put, when an empty one took its place."""
-    promises: int
-    """Those that have been written, and still wait for a `sync`."""
+    promises: Counter[int]
+    """By game, those that have been written and still wait for a `sync`."""
 
     async def sync(self) -> None:
         """Make every commit so far outlast a crash, or raise `sqlite3.Error`."""
@@ -164,11 +165,23 @@ class Store:
     def _db(self) -> sqlite3.Connection:
         return self.disk.db
 
-    def promise(self) -> None:
-        """Announce a write that others will rely on, and so must not go to memory alone."""
+    def require_disk(self) -> None:
+        """For a write that must not go to memory alone."""
         if self.disk.fault:
             raise sqlite3.OperationalError(self.disk.fault)
-        self.disk.promises += 1
+
+    def promise(self, app_id: int) -> None:
+        """Announce a write on which others will rely."""
+        self.require_disk()
+        self.disk.promises[app_id] += 1
+
+    async def keep_promises(self, app_id: int) -> None:
+        """A disk that fails holds back a game's promise that it may yet lose, and nothing else."""
+        try:
+            await self.disk.sync()
+        except sqlite3.Error:
+            if self.disk.promises[app_id]:
+                raise
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -258,10 +271,13 @@ class Store:
         query = "SELECT seat, move, signature FROM receipts WHERE app_id = ? ORDER BY seq"
         return tuple(Receipt(*row) for row in self._db.execute(query, (app_id,)))
 
-    def game_file(self, app_id: int) -> GameFile:
+    async def game_file(self, app_id: int) -> GameFile:
+        """A file is one more way for a move to leave, so rule 1 holds for it."""
         record, genesis_hash = self.record(app_id), self.genesis_of(app_id) or b""
         agreements = map(Agreement.decode, filter(None, (record.agreement, record.their_agreement)))
-        return GameFile(genesis_hash, app_id, self.receipts(app_id), None, tuple(agreements))
+        file = GameFile(genesis_hash, app_id, self.receipts(app_id), None, tuple(agreements))
+        await self.keep_promises(app_id)
+        return file
 
     def keep(self, chain: Chain, after_seq: int, height: int) -> None:
         """Store a chain's receipts past `after_seq`. No chain is ever made shorter."""
@@ -288,7 +304,7 @@ class Store:
 
     def spend_seq(self, app_id: int, seq: int, move: bytes, why: Unasked | None = None) -> None:
         """Rule 2: the primary key lets each `seq` be signed once, whichever process asks."""
-        self.promise()
+        self.promise(app_id)
         query = "INSERT OR IGNORE INTO signed VALUES (?, ?, ?, NULL, ?)"
         if not self._db.execute(query, (app_id, seq, move, why)).rowcount:
             raise ManoError(f"this wallet has already signed move {seq}", "already_signed")
@@ -312,7 +328,7 @@ class Store:
         return row and (row[0], row[1] and Transaction.decode(row[1]))
 
     def keep_app_move(self, app_id: int, seq: int, transaction: Transaction) -> None:
-        self.promise()
+        self.promise(app_id)
         query = "UPDATE signed SET app_move = ? WHERE app_id = ? AND seq = ?"
         self._db.execute(query, (transaction.encode(), app_id, seq))
 

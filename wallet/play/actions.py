@@ -167,7 +167,7 @@ def resign(seat: Seat, *, withdraw: bool) -> Transaction | None:
     if not offer and can_close(app, core.info.protocol):
         give(core, app, pot_to(app, 1 - seat.number), resigned=True)
     else:
-        core.store.promise()
+        core.store.promise(app.id)
         core.store.amend(app.id, **{"withdrawing" if offer else "resigned": True})
     seat.resigning = True
     seat.review()

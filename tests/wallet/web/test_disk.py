@@ -41,11 +41,13 @@ async def test_after_a_failed_write_nothing_is_released_or_signed_until_one_succ
             await store.disk.sync()
     with pytest.raises(sqlite3.Error, match="quota"):
         store.spend_seq(1, 3, b"x")
-    assert store.disk.promises == 1
+    with pytest.raises(sqlite3.Error, match="quota"):
+        await store.keep_promises(1)
+    await store.keep_promises(2)
     storage.full = False
     await store.disk.sync()
     assert storage.open().signed_seq(1) == 1 and store.disk.fault is None
-    assert store.disk.promises == 0
+    assert not store.disk.promises
 
 
 async def test_a_promise_made_during_a_write_waits_for_the_next():
@@ -55,7 +57,7 @@ async def test_a_promise_made_during_a_write_waits_for_the_next():
     store = Store(BrowserDisk({}, keep))
     store.spend_seq(1, 1, b"x")
     await store.disk.sync()
-    assert store.disk.promises == 1
+    assert store.disk.promises == {1: 1}
 
 
 async def test_a_damaged_image_is_set_aside():

@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
 from itertools import count, takewhile
 from pathlib import Path
@@ -25,7 +26,7 @@ class BrowserDisk:
         self._aside: dict[str, bytes] = {}
         self.fault: str | None = None
         self.set_aside: str | None = None
-        self.promises = 0
+        self.promises = Counter[int]()
         self._open(b"".join(takewhile(bool, (entries.get(f"db/{n}", b"") for n in count()))))
 
     def _open(self, image: bytes) -> None:
@@ -40,7 +41,7 @@ class BrowserDisk:
 
     async def sync(self) -> None:
         async with self._syncing:
-            state, promises = (self.db, self.db.total_changes), self.promises
+            state, promises = (self.db, self.db.total_changes), self.promises.copy()
             if state != self._synced:
                 await self._write(_pieces(self.db.serialize()) | self._aside)
                 self._synced = state
