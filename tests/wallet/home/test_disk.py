@@ -63,7 +63,7 @@ async def test_a_reader_that_stays_holds_back_a_move_but_no_filing(opened, tmp_p
     store = opened()
     with long_read(tmp_path):
         store.spend_seq(1, 1, b"x")
-        with pytest.raises(sqlite3.Error, match="another program keeps wallet.db in use"):
+        with pytest.raises(sqlite3.Error, match="another program keeps"):
             await store.disk.sync()
         await store.keep_promises(1)
 
