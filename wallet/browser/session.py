@@ -83,8 +83,11 @@ class Session:
                 self.see_through(Pending("Your offer", app.id), partial(self._uncross, app.id))
 
     async def _uncross(self, app_id: int, force: bool = False) -> None:
-        if (game := await self.wallet.friends.uncross(app_id, force=force)) != app_id:
-            self.moved[app_id] = game
+        try:
+            if (game := await self.wallet.friends.uncross(app_id, force=force)) != app_id:
+                self.moved[app_id] = game
+        except ManoError as error:
+            self._fail(f"Your offer was made, but then: {error}")
 
     def see_through(self, pending: Pending, work: Callable[[], Awaitable[object]]) -> None:
         """Wait for a block in the background, so that a page may be reloaded meanwhile."""
@@ -93,10 +96,7 @@ class Session:
             try:
                 await work()
             except ManoError as error:
-                self.say(text := f"{pending.what} failed: {error}")
-                self.failures[next(self._numbers)] = text
-                if len(self.failures) > MOST_FAILURES:
-                    del self.failures[min(self.failures)]
+                self._fail(f"{pending.what} failed: {error}")
             finally:
                 del self.pending[task]
                 self.wallet.changed.notify()
@@ -104,6 +104,12 @@ class Session:
         task = asyncio.create_task(wait())
         self.pending[task] = pending
         self.wallet.changed.notify()
+
+    def _fail(self, text: str) -> None:
+        self.say(text)
+        self.failures[next(self._numbers)] = text
+        if len(self.failures) > MOST_FAILURES:
+            del self.failures[min(self.failures)]
 
     def dismiss(self, number: int) -> None:
         self.failures.pop(number, None)

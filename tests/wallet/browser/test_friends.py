@@ -5,9 +5,12 @@ import re
 from playwright.async_api import expect
 
 from mano.channel.apps import short_id
+from mano.wallet.play.stakes import quote_payment, spend
 from tests.browsing import DESKTOP, PHONE
+from tests.programs import until
 from tests.scenarios.test_friends import finished, offer, short, unended
 from tests.wallet.browser.ui import REFUSED, Ui, button, look, says
+from tests.world import FEE
 
 
 async def rename(page, opener, name):
@@ -56,3 +59,23 @@ def test_a_page_that_was_closed_as_its_offer_crossed_gives_way_when_it_is_back(w
     with world.mining():
         assert ui.game(mine, "instead")["instead"] == short_id(theirs)
     assert unended(world, late) == {game_id: "active", short_id(theirs): "active"}
+
+
+def test_an_offer_that_cannot_give_way_is_not_said_to_have_failed(world):
+    game_id, early, late = world.game(world.player(), world.player())
+    offer(early, game_id, late)
+    world.mine()
+    ui = Ui(late)
+    mine = ui.offer(opponent=early.address)
+    ui.kill()
+    world.mine()
+
+    async def spend_all(core):
+        await spend(core, await quote_payment(core, early.account, late.balance - FEE), force=True)
+
+    late.within(spend_all)
+    world.mine()
+    ui.start()
+    (failure,) = until(lambda: ui.ask("/wallet")["wallet"]["failures"])
+    assert failure["text"].startswith(f"Your offer was made, but then: offer {mine} crossed theirs")
+    assert unended(world, late)[mine] == "open"
