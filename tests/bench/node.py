@@ -13,6 +13,7 @@ from mano.channel.apps import OPENING_DELAY, Status
 from mano.channel.bodies import JoinApp
 from mano.node.storage.folder import CHAIN_FILE, Keys
 from mano.node.storage.store import Store
+from tests.bench.barenode import bare_node
 from tests.bench.measure import Row, interleave, seconds
 from tests.node.kit import (
     CREATOR,
@@ -57,9 +58,13 @@ def _settlements():
     games = GOMOKU_32, GOMOKU_32, LONG_CASINO, BLACKJACK
     blackjack = [Sitting(BLACKJACK, opening_seat=seat).finish().moves for seat in (0, 1)]
     with (
-        node_with([game for game in games for _ in range(ROUNDS + 1)]) as node,
+        node_with([game for game in games for _ in range(ROUNDS + 2)]) as node,
         ThreadPoolExecutor(2) as threads,
+        tempfile.TemporaryDirectory() as scratch,
+        bare_node(Path(scratch)) as server,
+        closing(_Client(server.url, node.genesis, {})) as least,
     ):
+        sent = node.sign(CREATOR, settlement(node.take(GOMOKU_32), FULL_BOARD))
 
         def new(game, moves_from):
             app = node.take(game)
@@ -72,7 +77,7 @@ def _settlements():
             node.settle(app, FULL_BOARD[:1022], JOINER)
             return node.settle(app, FULL_BOARD)
 
-        bare, both, gomoku, one_table, every_table, overrides = interleave(
+        bare, both, gomoku, one_table, every_table, overrides, floor = interleave(
             lambda: seconds(signature_loop),
             lambda: seconds(
                 lambda: list(threads.map(signature_loop, (SIGNED[:512], SIGNED[512:])))
@@ -81,6 +86,7 @@ def _settlements():
             lambda: new(BLACKJACK, blackjack.__getitem__),
             lambda: new(LONG_CASINO, long_match),
             override,
+            lambda: least.send(sent),
             rounds=ROUNDS,
         )
     yield Row("PyNaCl alone on two threads, 1024 signatures", both, bare, None)
@@ -88,6 +94,7 @@ def _settlements():
     yield Row("New settlement, 1024 receipts: blackjack match", one_table, bare, 0.85)
     yield Row("New settlement, 1024 receipts: match at every table", every_table, bare, 0.85)
     yield Row("Override of 1022 receipts by 1024", overrides, bare, 0.15)
+    yield Row("The same, against a bare server's cryptography and commit", overrides, floor, None)
 
 
 def _blocks():
@@ -108,7 +115,10 @@ class _Client(Pen):
     def __init__(self, url, genesis, apps):
         super().__init__(genesis.hash, genesis.timestamp)
         self.connection = http.client.HTTPConnection(url.removeprefix("http://"))
-        self.url, self._apps = url, apps
+        self.url, self.genesis, self._apps = url, genesis, apps
+
+    def close(self):
+        self.connection.close()
 
     def take(self, game):
         return self._apps[game].pop()
@@ -116,10 +126,12 @@ class _Client(Pen):
     def mine(self):
         return seconds(lambda: self._ask("POST", "/dev/mine", b'{"blocks": 1}'))
 
-    def settle(self, app, moves, sender=CREATOR):
-        transaction = self.sign(sender, settlement(app, moves))
+    def send(self, transaction):
         payload = json.dumps(transaction.to_payload()).encode()
-        taken = seconds(lambda: self._ask("POST", "/transactions", payload)) + self.mine()
+        return seconds(lambda: self._ask("POST", "/transactions", payload)) + self.mine()
+
+    def settle(self, app, moves, sender=CREATOR):
+        taken = self.send(transaction := self.sign(sender, settlement(app, moves)))
         status = self._ask("GET", f"/transactions/{transaction.hash.hex()}/status")
         assert status["effect"] == "applied", status
         return taken
@@ -146,10 +158,11 @@ def node_with(games):
         # Those that are played lie all over the table, not side by side at its end.
         for active in apps.values():
             active.sort(key=lambda app: app.id)
-        with node_process(folder) as process:
-            client = _Client(process.url, store.genesis, apps)
-            with closing(client.connection):
-                yield client
+        with (
+            node_process(folder) as node,
+            closing(_Client(node.url, store.genesis, apps)) as client,
+        ):
+            yield client
 
 
 def start_apps(store, keys, games):
