@@ -29,6 +29,9 @@ class Schema:
     """Four bytes in the file's header that tell one kind of store from another."""
     steps: tuple[str, ...]
     """The script that leads from each version to the next. A released step never changes."""
+    single_file: bool = False
+    """Whether the main file alone has every commit, for a store that people copy while it is in
+    use. Such a store can also be read on a full disk. Each commit waits longer for the disk."""
     fill: Callable[[sqlite3.Connection], None] | None = None
     """Derives what SQL alone cannot, after the steps and in the same commit."""
 
@@ -44,7 +47,7 @@ def connect(path: Path, schema: Schema) -> sqlite3.Connection:
         current = _version(connection, path, schema) == len(schema.steps)
         connection.execute("PRAGMA synchronous=FULL")
         connection.execute("PRAGMA fullfsync=ON")  # On macOS, fsync stops at the drive's cache.
-        _use_write_ahead_log(connection)
+        (_use_rollback_journal if schema.single_file else _use_write_ahead_log)(connection)
         if not current:
             _migrate(connection, path, schema)
     return connection
@@ -114,17 +117,31 @@ def _migrate(connection: sqlite3.Connection, path: Path, schema: Schema) -> None
         connection.execute(f"PRAGMA user_version={len(schema.steps)}")
 
 
+def _use_rollback_journal(connection: sqlite3.Connection) -> None:
+    # A journal that is kept between commits is the fastest kind, and holds on to its disk space.
+    if not _switch_journal(connection, "PERSIST"):
+        # An earlier release has the file open with its log. Until it stops, empty that each commit.
+        connection.execute("PRAGMA wal_autocheckpoint=1")
+
+
 def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
     # SQLite does not wait for this lock by itself, and two processes may create one store at once.
     deadline = time.monotonic() + BUSY_SECONDS
-    while True:
-        try:
-            connection.execute("PRAGMA journal_mode=WAL")
-            return
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                raise
+    while not _switch_journal(connection, "WAL"):
+        if time.monotonic() > deadline:
+            raise sqlite3.OperationalError("database is locked")
         time.sleep(0.01)
+
+
+def _switch_journal(connection: sqlite3.Connection, mode: str) -> bool:
+    """False if another connection is in the way."""
+    try:
+        connection.execute(f"PRAGMA journal_mode={mode}")
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise
+        return False
+    return True
 
 
 def _version(connection: sqlite3.Connection, path: Path, schema: Schema) -> int:

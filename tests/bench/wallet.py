@@ -22,26 +22,30 @@ from tests.world import World
 SAMPLES = 40
 EARLY, LATE = 0, 980
 """Where two games of gomoku 32 stand when their samples begin."""
+JOURNALS = "WAL", "PERSIST"
+"""SQLite's fastest durable commit, and the wallet's, which leaves every move in the main file."""
 
 
 def rows():
     with tempfile.TemporaryDirectory() as scratch, World(Path(scratch)) as world:
         with forwarder(world.path("log")) as wire:
-            early, late, bare = uvloop.run(move_samples(world, wire.url))
+            early, late, bare, alike = uvloop.run(move_samples(world, wire.url))
         yield Row("One move, wallet to wallet, near move 10", early, bare, 2)
         yield Row("One move, wallet to wallet, near move 1,000", late, bare, 2)
         yield Row("One move near move 1,000, against one near move 10", late, early, None)
+        yield Row("One move near move 1,000, against the wallet's own journal", late, alike, None)
 
 
 async def move_samples(world, forwarder_url):
     """Both ends of each path share this process and its clock. The relay and forwarder do not."""
-    samples = [], [], []
+    samples = [], [], [], []
     for _ in range(3):
         async with AsyncExitStack() as stack:
             early, late = [await game_of_gomoku(world, stack) for _ in "ab"]
             for _ in range(LATE):
                 await late()
-            measures = early, late, await bare_path(world, forwarder_url, stack)
+            bare = [await bare_path(world, forwarder_url, stack, mode) for mode in JOURNALS]
+            measures = early, late, *bare
             for _ in range(SAMPLES // 2):
                 for taken, measure in zip(samples, measures, strict=True):
                     taken.append(await measure())
@@ -70,12 +74,12 @@ async def game_of_gomoku(world, stack):
     return move
 
 
-async def bare_path(world, url, stack):
+async def bare_path(world, url, stack, journal):
     key = SigningKey.generate()
-    ends = [await stack.enter_async_context(connect(f"{url}/bare", proxy=None)) for _ in "ab"]
+    ends = [await stack.enter_async_context(connect(f"{url}/{journal}", proxy=None)) for _ in "ab"]
     stores = [sqlite3.connect(world.path("bare.db"), isolation_level=None) for _ in "ab"]
     for store in stores:
-        store.execute("PRAGMA journal_mode=WAL")
+        store.execute(f"PRAGMA journal_mode={journal}")
         store.executescript("PRAGMA synchronous=FULL; CREATE TABLE receipts (data BLOB)")
         stack.callback(store.close)
 

@@ -216,3 +216,11 @@ async def test_a_task_that_dies_is_an_alert_and_is_started_again(
         await eventually(seat, lambda: events and seat.filer.job.idle)
         assert kinds(watcher) == ["task_failed"]
     world.claim(game_id, 3)
+
+
+def test_a_store_that_another_process_has_set_aside_signs_nothing(tmp_path):
+    """With a write-ahead log it would, and both processes could sign one `seq`."""
+    with closing(FileDisk(tmp_path)) as disk:
+        (tmp_path / "wallet.db").rename(tmp_path / "wallet.db.damaged-1")
+        with pytest.raises(sqlite3.OperationalError):
+            Store(disk).spend_seq(1, 1, b"\1")

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from mano.service.database import Schema, connect, connect_async, copy_to_memory
 
 FIRST = Schema("test store", b"test", ("CREATE TABLE notes (text); CREATE TABLE more (n)",))
 SECOND = replace(FIRST, steps=(*FIRST.steps, "ALTER TABLE notes ADD COLUMN seq DEFAULT 7"))
+SINGLE = replace(FIRST, single_file=True)
 
 
 @pytest.fixture
@@ -96,13 +98,14 @@ async def test_a_refused_store_leaves_no_thread_behind(path):
     assert set(threading.enumerate()) <= threads
 
 
-def test_several_may_create_one_store_at_the_same_moment(tmp_path):
+@pytest.mark.parametrize("single_file", [False, True])
+def test_several_may_create_one_store_at_the_same_moment(tmp_path, single_file):
     together = threading.Barrier(4)
 
     def open_each(_):
         for number in range(15):
             together.wait(10)
-            write(tmp_path / f"{number}.db", SECOND)
+            write(tmp_path / f"{number}.db", replace(SECOND, single_file=single_file))
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(open_each, range(4)))
@@ -121,8 +124,31 @@ def test_a_store_that_another_is_writing_to_is_waited_for(path):
     assert notes(path, FIRST) == [("kept",)]
 
 
-def test_a_store_is_read_and_migrated_where_no_file_can_grow(path):
-    write(path)
+def notes_in_a_copy(path):
+    return notes(shutil.copy(path, path.with_name("copy.db")), SINGLE)
+
+
+@pytest.mark.parametrize("before", ["nothing", "a log left by a crash", "a log in use"])
+def test_a_single_file_has_every_commit_while_it_is_open(path, before):
+    with closing(connect(path.with_name("old.db"), FIRST)) as old:
+        old.execute("INSERT INTO notes VALUES ('old')")
+        if before == "a log left by a crash":
+            for suffix in ("", "-wal"):
+                shutil.copy(path.with_name(f"old.db{suffix}"), f"{path}{suffix}")
+        elif before == "a log in use":
+            path = path.with_name("old.db")
+        with closing(connect(path, SINGLE)) as one, closing(connect(path, SINGLE)) as other:
+            one.execute("INSERT INTO notes VALUES ('one')")
+            other.execute("INSERT INTO notes VALUES ('other')")
+            assert notes_in_a_copy(path) == [("old",)] * (before != "nothing") + [
+                ("one",),
+                ("other",),
+            ]
+
+
+@pytest.mark.parametrize("schema", [FIRST, SINGLE])
+def test_a_store_is_read_and_migrated_where_no_file_can_grow(path, schema):
+    write(path, schema)
     script = f"""
 import resource
 from mano.service.database import *
@@ -134,7 +160,7 @@ except ManoError as error:
     print(is_damage(error), *copy.execute("SELECT * FROM notes"))
 """
     assert subprocess.check_output([sys.executable, "-c", script]) == b"False ('kept', 7)\n"
-    assert notes(path, FIRST) == [("kept",)]
+    assert notes(path, schema) == [("kept",)]
 
 
 @pytest.mark.parametrize("opener", [connect, copy_to_memory])

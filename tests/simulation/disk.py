@@ -1,6 +1,7 @@
 """The shipped store, on a database in memory, with a chance of a crash after each write."""
 
 import sqlite3
+from collections import Counter
 from contextlib import closing, contextmanager
 from functools import cache
 
@@ -21,14 +22,8 @@ class Disk:
     def __init__(self, synced=lambda: None):
         self.db = sqlite3.connect(":memory:", isolation_level=None)
         self._synced = synced
-        self._changes, self._promised = 0, False
+        self._changes, self.promises = 0, Counter()
         self.go_back(None)
-
-    def promise(self, app_id):
-        self._promised = True
-
-    def may_lose(self, app_id):
-        return self._promised
 
     async def sync(self):
         self.keep()
@@ -36,7 +31,7 @@ class Disk:
     def keep(self):
         if self._changes != self.db.total_changes:
             self._image, self._changes = self.db.serialize(), self.db.total_changes
-        self._promised = False
+        self.promises.clear()
         self._synced()
 
     def mend(self, suspect):

@@ -1,7 +1,7 @@
 """`wallet.db` as a file: a full disk or a damaged file must not keep a claim from its answer."""
 
-import asyncio
 import sqlite3
+from collections import Counter
 from contextlib import closing, suppress
 from itertools import count
 from pathlib import Path
@@ -12,12 +12,9 @@ from filelock import FileLock
 from mano.rules.errors import ManoError
 from mano.service.database import connect, copy_to_memory, is_damage
 from mano.service.files import write_private
-from mano.service.tasks import now
 from mano.wallet.home.store import SCHEMA, in_memory
 
 NAME = "wallet.db"
-CHECKPOINT_SECONDS = 2
-LOGGED_PAGES = 100
 
 
 class FileDisk:
@@ -29,39 +26,15 @@ class FileDisk:
         self._path = home / NAME
         self.fault: str | None = None
         self.set_aside: str | None = None
-        self._checkpointed: object = None
+        self.promises = Counter[int]()
         self._open()
 
     def close(self) -> None:
         self.db.close()
 
-    def promise(self, app_id: int) -> None:
-        """People copy the file without its log, so this commit is to go straight on into it."""
-        self.db.execute("PRAGMA wal_autocheckpoint=1")
-        self._checkpointed = None
-
-    def may_lose(self, app_id: int) -> bool:
-        return False
-
     async def sync(self) -> None:
-        """Each commit has waited for the disk already, but a reader may have kept it in the log.
-
-        Any commit of another process may have been a promise.
-        """
-        deadline = now() + CHECKPOINT_SECONDS
-        while self._checkpointed != (version := self._version()):
-            busy, logged, moved = self.db.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
-            if not busy and moved == logged:
-                self.db.execute(f"PRAGMA wal_autocheckpoint={LOGGED_PAGES}")
-                self._checkpointed = version
-                return
-            if now() > deadline:
-                raise sqlite3.OperationalError(f"another program keeps {NAME} in use")
-            await asyncio.sleep(0.002)
-
-    def _version(self) -> object:
-        """It changes with each commit of another process."""
-        return self.db, self.db.execute("PRAGMA data_version").fetchone()
+        """Each commit has waited for the disk already."""
+        self.promises.clear()
 
     def mend(self, suspect: bool) -> None:
         old = self.db
@@ -70,15 +43,13 @@ class FileDisk:
             self._open()
         if self.db is not old:
             old.close()
-        # What is read from the cache would hide damage to the file.
-        self.db.execute("PRAGMA shrink_memory")
 
     def _open(self) -> None:
         try:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if _damaged(self._path):
                 self._put_aside()
-            # SQLite gives its log the mode of the database, and receipts can hold secrets.
+            # SQLite gives its journal the mode of the database, and receipts can hold secrets.
             if not self._path.exists():
                 self._path.touch(mode=0o600)
             self.db, self.fault = connect(self._path, SCHEMA), None

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass, replace
@@ -78,6 +79,7 @@ SCHEMA = Schema(
                                    PRIMARY KEY (genesis_hash, account)) WITHOUT ROWID
         """,
     ),
+    single_file=True,
 )
 
 
@@ -90,12 +92,8 @@ class Disk(Protocol):
     """Why nothing that is written to `db` will last."""
     set_aside: str | None
     """Where a damaged database was put, when an empty one took its place."""
-
-    def promise(self, app_id: int) -> None:
-        """Others will rely on the next commit."""
-
-    def may_lose(self, app_id: int) -> bool:
-        """Whether a crash now could take back a promise of this game."""
+    promises: Counter[int]
+    """By game, those that have been written and still wait for a `sync`."""
 
     async def sync(self) -> None:
         """Make every commit so far outlast a crash, or raise `sqlite3.Error`."""
@@ -175,14 +173,14 @@ class Store:
     def promise(self, app_id: int) -> None:
         """Announce a write on which others will rely."""
         self.require_disk()
-        self.disk.promise(app_id)
+        self.disk.promises[app_id] += 1
 
     async def keep_promises(self, app_id: int) -> None:
         """A disk that fails holds back a game's promise that it may yet lose, and nothing else."""
         try:
             await self.disk.sync()
         except sqlite3.Error:
-            if self.disk.may_lose(app_id):
+            if self.disk.promises[app_id]:
                 raise
 
     @contextmanager

@@ -47,7 +47,7 @@ async def test_after_a_failed_write_nothing_is_released_or_signed_until_one_succ
     storage.full = False
     await store.disk.sync()
     assert storage.open().signed_seq(1) == 1 and store.disk.fault is None
-    assert not store.disk.may_lose(1)
+    assert not store.disk.promises
 
 
 async def test_a_promise_made_during_a_write_waits_for_the_next():
@@ -57,7 +57,7 @@ async def test_a_promise_made_during_a_write_waits_for_the_next():
     store = Store(BrowserDisk({}, keep))
     store.spend_seq(1, 1, b"x")
     await store.disk.sync()
-    assert store.disk.may_lose(1)
+    assert store.disk.promises == {1: 1}
 
 
 async def test_a_damaged_image_is_set_aside():

@@ -26,7 +26,7 @@ class BrowserDisk:
         self._aside: dict[str, bytes] = {}
         self.fault: str | None = None
         self.set_aside: str | None = None
-        self._promises = Counter[int]()
+        self.promises = Counter[int]()
         self._open(b"".join(takewhile(bool, (entries.get(f"db/{n}", b"") for n in count()))))
 
     def _open(self, image: bytes) -> None:
@@ -39,19 +39,13 @@ class BrowserDisk:
             self._aside, self.set_aside = {"damaged": image}, "the browser's storage"
             self.db = _database(b"")
 
-    def promise(self, app_id: int) -> None:
-        self._promises[app_id] += 1
-
-    def may_lose(self, app_id: int) -> bool:
-        return app_id in self._promises
-
     async def sync(self) -> None:
         async with self._syncing:
-            state, promises = (self.db, self.db.total_changes), self._promises.copy()
+            state, promises = (self.db, self.db.total_changes), self.promises.copy()
             if state != self._synced:
                 await self._write(_pieces(self.db.serialize()) | self._aside)
                 self._synced = state
-            self._promises -= promises
+            self.promises -= promises
 
     async def _write(self, entries: dict[str, bytes]) -> None:
         changed = {key: data for key, data in entries.items() if self._stored.get(key) != data}
