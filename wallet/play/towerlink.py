@@ -85,8 +85,9 @@ class TowerLink:
             if receipts := await self._tower.receipts(*login):
                 journal.offer(1, receipts, core.info.height)
             held, self.replied, self.asked = len(receipts), True, before
+        resigned = journal.record.resigned  # One made during the release might not last.
         chain = ending_in_own_move(await journal.release(), journal.seat)
-        if journal.record.resigned:
+        if resigned:
             await self._tower.resign(*login)
         elif chain.seq > (held or 0):
             held = await self._tower.hand_over(core.sign(drafts.settlement(chain)))
