@@ -107,6 +107,70 @@ def test_a_move_that_may_yet_be_lost_is_not_filed(stage, monkeypatch):
     assert filed(scene) == [3]
 
 
+@pytest.mark.parametrize(("claimed", "answer"), [(2, [3]), (4, [])])
+def test_the_moves_before_one_that_may_be_lost_still_answer_an_older_claim(
+    stage, monkeypatch, claimed, answer
+):
+    scene = stage()
+    scene.play("a1 a2 c3 b2")
+    monkeypatch.setattr(scene.wallet.disk, "sync", full)
+    scene.move("c2")
+    scene.claim(scene.seat.chain.prefix(claimed))
+    assert filed(scene) == answer
+
+
+def test_a_move_that_may_be_lost_makes_no_stale_claim_of_a_win(stage, monkeypatch):
+    scene = stage()
+    scene.play("a1 a2 b1 b2")
+    monkeypatch.setattr(scene.wallet.disk, "sync", full)
+    scene.move("c1")
+    assert (filed(scene), Part.FILING in scene.seat.troubles) == ([], True)
+
+
+def test_an_agreement_that_may_be_lost_holds_back_no_win(stage, monkeypatch):
+    scene = stage(protocol=2)
+    scene.play("a1 a2 b1 b2")
+    disk = scene.wallet.disk
+
+    async def keep_only_the_move():
+        del disk.promises[scene.node.app.id, 5]
+        await full()
+
+    monkeypatch.setattr(disk, "sync", keep_only_the_move)
+    scene.move("c1")
+    assert scene.seat.record.agreement
+    assert (filed(scene), scene.agreements) == ([5], [])
+
+
+@pytest.mark.parametrize("act", ["move", "resign"])
+def test_nothing_that_may_be_lost_is_sent_in_a_game_on_chain(stage, monkeypatch, act):
+    scene = stage(channel=False)
+    monkeypatch.setattr(scene.wallet.disk, "sync", full)
+    if act == "move":
+        scene.move("a1")
+    else:
+        scene.do(lambda seat: actions.resign(seat, withdraw=False))
+    scene.mine()
+    assert (scene.sent, Part.FILING in scene.seat.troubles) == ([], True)
+
+
+def test_a_tower_hears_of_no_resignation_that_may_be_lost(stage, monkeypatch):
+    scene, told = stage(tower=True), []
+
+    async def slow_then_full():
+        await (full() if scene.seat.record.resigned else asyncio.sleep(1))
+
+    async def resign(*login):
+        told.append(login)
+
+    monkeypatch.setattr(scene.wallet.disk, "sync", slow_then_full)
+    monkeypatch.setattr(scene.tower, "resign", resign)
+    scene.move("a1")
+    scene.do(lambda seat: actions.resign(seat, withdraw=False))
+    scene.wait(1)
+    assert (len(scene.tower.held), told) == (1, [])
+
+
 def test_a_move_with_no_secret_does_not_wait_for_the_tower(stage):
     scene = stage(tower=True)
     scene.tower.seconds = 1

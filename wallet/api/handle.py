@@ -78,7 +78,8 @@ class GameHandle:
 
     async def settle(self) -> Transaction:
         """File once, now: the result, an override, a claim of abandon, or a close."""
-        await self._seat.release_filing()
+        if self._seat.started:
+            await self._seat.release()
         await self._core.nodes.submit(transaction := actions.settlement_now(self._seat))
         if (close := actions.close_now(self._seat)) and close != transaction:
             with suppress(ManoError):  # The view goes on saying that it is due.

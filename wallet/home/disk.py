@@ -26,7 +26,7 @@ class FileDisk:
         self._path = home / NAME
         self.fault: str | None = None
         self.set_aside: str | None = None
-        self.promises = Counter[int]()
+        self.promises = Counter[tuple[int, int]]()
         self._open()
 
     def close(self) -> None:

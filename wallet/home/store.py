@@ -92,8 +92,8 @@ class Disk(Protocol):
     """Why nothing that is written to `db` will last."""
     set_aside: str | None
     """Where a damaged database was put, when an empty one took its place."""
-    promises: Counter[int]
-    """By game, those that have been written and still wait for a `sync`."""
+    promises: Counter[tuple[int, int]]
+    """Those that have been written and still wait for a `sync`, by game and `seq`."""
 
     async def sync(self) -> None:
         """Make every commit so far outlast a crash, or raise `sqlite3.Error`."""
@@ -170,18 +170,14 @@ class Store:
         if self.disk.fault:
             raise sqlite3.OperationalError(self.disk.fault)
 
-    def promise(self, app_id: int) -> None:
-        """Announce a write on which others will rely."""
+    def promise(self, app_id: int, seq: int = 0) -> None:
+        """Announce a write on which others will rely: move `seq`, or else 0."""
         self.require_disk()
-        self.disk.promises[app_id] += 1
+        self.disk.promises[app_id, seq] += 1
 
-    async def keep_promises(self, app_id: int) -> None:
-        """A disk that fails holds back a game's promise that it may yet lose, and nothing else."""
-        try:
-            await self.disk.sync()
-        except sqlite3.Error:
-            if self.disk.promises[app_id]:
-                raise
+    def unsynced(self, app_id: int) -> set[int]:
+        """The `seq` of each promise in this game that a crash would take back."""
+        return {seq for game, seq in self.disk.promises if game == app_id}
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -276,7 +272,8 @@ class Store:
         record, genesis_hash = self.record(app_id), self.genesis_of(app_id) or b""
         agreements = map(Agreement.decode, filter(None, (record.agreement, record.their_agreement)))
         file = GameFile(genesis_hash, app_id, self.receipts(app_id), None, tuple(agreements))
-        await self.keep_promises(app_id)
+        if self.unsynced(app_id):
+            await self.disk.sync()
         return file
 
     def keep(self, chain: Chain, after_seq: int, height: int) -> None:
@@ -304,7 +301,7 @@ class Store:
 
     def spend_seq(self, app_id: int, seq: int, move: bytes, why: Unasked | None = None) -> None:
         """Rule 2: the primary key lets each `seq` be signed once, whichever process asks."""
-        self.promise(app_id)
+        self.promise(app_id, seq)
         query = "INSERT OR IGNORE INTO signed VALUES (?, ?, ?, NULL, ?)"
         if not self._db.execute(query, (app_id, seq, move, why)).rowcount:
             raise ManoError(f"this wallet has already signed move {seq}", "already_signed")
@@ -328,7 +325,7 @@ class Store:
         return row and (row[0], row[1] and Transaction.decode(row[1]))
 
     def keep_app_move(self, app_id: int, seq: int, transaction: Transaction) -> None:
-        self.promise(app_id)
+        self.promise(app_id, seq)
         query = "UPDATE signed SET app_move = ? WHERE app_id = ? AND seq = ?"
         self._db.execute(query, (transaction.encode(), app_id, seq))
 

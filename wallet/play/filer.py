@@ -10,10 +10,13 @@ from mano.service.nodes import LOST_RACE
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Part, Sending, Sent, Troubles
 from mano.wallet.safety import drafts
+from mano.wallet.safety.decide import without_unsynced
 from mano.wallet.safety.situation import Decision, Hold
 
 _LOST_CLOSE = (*LOST_RACE, "superseded", "wrong_pay")
 """Another close waits already, or the claim has changed."""
+
+_Due = list[tuple[Transaction, Sent]]
 
 
 class Filer:
@@ -52,8 +55,7 @@ class Filer:
             due, height = self._due(), self._core.info.height
             if all(self._sent.get(transaction.hash) == height for transaction, _ in due):
                 return
-            await self._release()
-            if due != self._due():
+            if not (due := await self._released(due)):
                 return  # The review that changed it has asked for this again.
         except (ManoError, sqlite3.Error) as error:
             self._troubles.begin(Part.FILING, error)
@@ -70,6 +72,16 @@ class Filer:
         else:
             self._troubles.end(Part.FILING)
 
+    async def _released(self, due: _Due) -> _Due:
+        """Rule 1. A disk that fails holds back what it may lose, and must hold back no more."""
+        try:
+            await self._release()
+        except sqlite3.Error:
+            if lasting := self._due(disk_fails=True):
+                return lasting
+            raise
+        return due if due == self._due() else []
+
     async def _submit(self, transaction: Transaction, event: Sent) -> ManoError | None:
         core, height = self._core, self._core.info.height
         try:
@@ -83,10 +95,12 @@ class Filer:
         self._sent[transaction.hash] = height
         return None
 
-    def _due(self) -> list[tuple[Transaction, Sent]]:
+    def _due(self, *, disk_fails: bool = False) -> _Due:
         if self._wanted is None:
             return []
         (app, decision), date, due = self._wanted, self._core.info.timestamp, []
+        if disk_fails and (unsynced := self._core.store.unsynced(app.id)):
+            decision = without_unsynced(decision, app, max(unsynced))
         if filing := decision.filing:
             over = app.claim.final_seq if app.claim else None
             event = Sent(app.id, Sending.SETTLEMENT, filing.seq, over)

@@ -63,7 +63,7 @@ class Seat:
         self.autonomy = autonomy
         self.balance = 0
         self.troubles = Troubles(app.id, core.report)
-        self.filer = Filer(core, self.troubles, self.release_filing)
+        self.filer = Filer(core, self.troubles, self._release_all)
         self.topic = TopicLink(core, app.id, self.troubles)
         self.resigning = False
         """The player has resigned here, so even a seat that only looks sends that."""
@@ -406,20 +406,16 @@ class Seat:
 
     async def release(self) -> Chain:
         """Rule 1: the chain, once it lasts, and the towers have had a moment to store a secret."""
-        await self._towers_first()
-        return await self.journal.release()
-
-    async def release_filing(self) -> None:
-        await self._towers_first()
-        await self.core.store.keep_promises(self.app.id)
-
-    async def _towers_first(self) -> None:
         while self.towers and self._released < self.chain.seq:
             chain = self.chain
             mine = chain.position.turn != self.number
             if mine and self.game.discloses(chain.positions[-2]):
                 await self.core.changed.until(self.towers_idle, TOWERS_FIRST_SECONDS)
             self._released = chain.seq
+        return await self.journal.release()
+
+    async def _release_all(self) -> None:
+        await (self.release() if self.started else self.core.store.disk.sync())
 
     def towers_idle(self) -> bool:
         return all(link.job.idle for link in self.towers)

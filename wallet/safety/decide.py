@@ -38,6 +38,16 @@ def decide(now: Situation) -> Decision:
     return with_closing(now, chain, _for_a_game(now, chain))
 
 
+def without_unsynced(decision: Decision, app: App, seq: int) -> Decision:
+    """Rule 1: what may be sent while the disk lacks my move `seq`, or with 0 another promise."""
+    filing = decision.filing
+    if filing and 0 < seq <= filing.seq:
+        # Up to my move before, it is still an answer to a claim that is older than that.
+        answers = decision.deadline and app.claim and app.claim.final_seq < seq - 2
+        filing = filing.prefix(seq - 2) if answers else None
+    return Decision(decision.chain, decision.doubt, None, filing=filing, close=decision.close)
+
+
 def may_concede(app: App, seat: int) -> bool:
     """On chain a creator who has not moved cannot: the ledger fears a withdrawal that came late."""
     return app.channel or seat == 1 or app.seq > (0 if app.opening_seat == 0 else 1)

@@ -4,6 +4,7 @@ import pytest
 
 from mano.rules.errors import ManoError
 from mano.wallet.home.store import Store
+from mano.wallet.safety.situation import Doubt
 from mano.wallet.web.inside.disk import BrowserDisk
 
 
@@ -41,13 +42,22 @@ async def test_after_a_failed_write_nothing_is_released_or_signed_until_one_succ
             await store.disk.sync()
     with pytest.raises(sqlite3.Error, match="quota"):
         store.spend_seq(1, 3, b"x")
-    with pytest.raises(sqlite3.Error, match="quota"):
-        await store.keep_promises(1)
-    await store.keep_promises(2)
+    assert (store.unsynced(1), store.unsynced(2)) == ({1}, set())
     storage.full = False
     await store.disk.sync()
     assert storage.open().signed_seq(1) == 1 and store.disk.fault is None
-    assert not store.disk.promises
+    assert not store.unsynced(1)
+
+
+async def test_a_game_file_is_refused_only_if_it_has_a_move_that_may_be_lost():
+    store = (storage := Storage()).open()
+    for app_id in 1, 2:
+        store.meet(app_id, bytes(32), Doubt.NONE)
+    store.spend_seq(1, 1, b"x")
+    storage.full = True
+    with pytest.raises(sqlite3.Error, match="quota"):
+        await store.game_file(1)
+    assert (await store.game_file(2)).app_id == 2
 
 
 async def test_a_promise_made_during_a_write_waits_for_the_next():
@@ -57,7 +67,7 @@ async def test_a_promise_made_during_a_write_waits_for_the_next():
     store = Store(BrowserDisk({}, keep))
     store.spend_seq(1, 1, b"x")
     await store.disk.sync()
-    assert store.disk.promises == {1: 1}
+    assert store.unsynced(1) == {3}
 
 
 async def test_a_damaged_image_is_set_aside():

@@ -26,7 +26,7 @@ class BrowserDisk:
         self._aside: dict[str, bytes] = {}
         self.fault: str | None = None
         self.set_aside: str | None = None
-        self.promises = Counter[int]()
+        self.promises = Counter[tuple[int, int]]()
         self._open(b"".join(takewhile(bool, (entries.get(f"db/{n}", b"") for n in count()))))
 
     def _open(self, image: bytes) -> None:
