@@ -1,4 +1,4 @@
-"""What a node that may be lying has to prove, with blocks that the producer signed.
+"""What a node that may be lying has to prove, with what the players and the producer signed.
 
 That is what became of a transaction, and a game's terms, which no receipt signs: what is played,
 by whom, for how much, and who opens.
@@ -11,6 +11,7 @@ from mano.channel.blocks import Block
 from mano.channel.bodies import CreateApp, JoinApp, decode_body
 from mano.channel.replies import Effect, TransactionStatus, Unreachable
 from mano.channel.signatures import verify
+from mano.channel.stakes import Stakes
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.service.nodes import CheckedNode, Node
@@ -32,7 +33,8 @@ class KnownTerms:
     async def check(self, node: CheckedNode[Node], app: App) -> None:
         """A sole node is trusted, until it changes its word."""
         if app.opening_seat is not None and (app.status is Status.OPEN or len(app.players) != 2):
-            raise _lie(node, f"shows game {short_id(app.id)} as both an offer and under way")
+            both = f"shows game {short_id(app.id)} as both an offer and under way"
+            raise _lie(node.client, both)
         known = self.of(app.id)
         in_doubt = not app.fits(known) if known else node.nodes.several
         if in_doubt:
@@ -44,7 +46,17 @@ class KnownTerms:
 async def prove_terms(node: CheckedNode[Node], app: App) -> None:
     """Raise unless signed blocks have the offer and, if `app` shows them, the join and the draw."""
     if not await _in_blocks(node, app):
-        raise _lie(node, f"gives game {short_id(app.id)} terms that its blocks do not")
+        raise _lie(node.client, f"gives game {short_id(app.id)} terms that its blocks do not")
+
+
+async def prove_stakes(node: Node, genesis_hash: bytes, app: App) -> Stakes:
+    """Blocks cannot show that a game is of this chain: a producer signs whatever it likes."""
+    stakes = Stakes(*[await node.stake(app.id, player) for player in app.players])
+    try:
+        stakes.require(genesis_hash, app)
+    except ManoError as error:
+        raise _lie(node, f"shows a game that is false, since {error}") from None
+    return stakes
 
 
 async def prove_effect(node: CheckedNode[Node], sent: bytes, said: TransactionStatus) -> None:
@@ -53,14 +65,14 @@ async def prove_effect(node: CheckedNode[Node], sent: bytes, said: TransactionSt
         entries = (await _signed_block(node, said.block_height or 0)).entries
         fates = {entry.transaction.hash: (entry.effect, entry.reason) for entry in entries}
         if fates.get(sent) != (said.effect, said.reason):
-            raise _lie(node, "says of a transaction what its blocks do not")
+            raise _lie(node.client, "says of a transaction what its blocks do not")
     except ManoError as error:
         # The transaction's fate is as unknown as if no answer had come.
         raise Unreachable(str(error), error.reason) from None
 
 
-def _lie(node: CheckedNode[Node], what: str) -> ManoError:
-    return ManoError(f"the node at {node.client.url} {what}: stop using it", "node_inconsistent")
+def _lie(node: Node, what: str) -> ManoError:
+    return ManoError(f"the node at {node.url} {what}: stop using it", "node_inconsistent")
 
 
 async def _in_blocks(node: CheckedNode[Node], app: App) -> bool:
@@ -86,9 +98,9 @@ async def _in_blocks(node: CheckedNode[Node], app: App) -> bool:
 async def _signed_block(node: CheckedNode[Node], height: int) -> Block:
     block, genesis = await node.client.block(height), node.nodes.genesis
     if not (genesis and verify(genesis.authority, block.hash, block.signature)):
-        raise _lie(node, "gives a block that the producer did not sign")
+        raise _lie(node.client, "gives a block that the producer did not sign")
     if block.height != height:
-        raise _lie(node, f"gives block {block.height:,} for block {height:,}")
+        raise _lie(node.client, f"gives block {block.height:,} for block {height:,}")
     return block
 
 

@@ -136,3 +136,10 @@ async def test_a_quote_warns_of_a_pot_that_the_fee_does_not_make_safe(world, tab
     async with seated(me, game_id) as (_, seat, _):
         for stake, unsafe in (3_840 * FEE, False), (3_840 * FEE + 1, True):
             assert (await quote_offer(seat.core, seat.game, stake)).unsafe is unsafe
+
+
+def test_the_quote_says_when_fees_can_pass_the_stake(world):
+    me = world.player()
+    for stake, warned in ("0.07", False), ("0.06999999", True):
+        asked = me.run("offer", "tic-tac-toe", "--stake", stake)
+        assert ("Fees can pass this stake" in asked.stdout + asked.stderr) is warned

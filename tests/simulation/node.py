@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from mano.channel.binary import sha3, u64
 from mano.channel.blocks import Block
-from mano.channel.bodies import AppMove, JoinApp, SettleApp
+from mano.channel.bodies import AppMove, CreateApp, JoinApp, SettleApp
 from mano.channel.genesis import Genesis
 from mano.channel.receipts import Receipt
 from mano.channel.replay import Chain
@@ -37,11 +37,13 @@ def new_ledger(protocol):
 
 
 def transaction(key, draft):
-    """It bears no signature: the ledger leaves that check to its caller."""
+    """The ledger leaves signatures to its caller, and a wallet checks only those of stakes."""
     body = draft.body
-    return Transaction(
+    sent = Transaction(
         body.TYPE, draft.timestamp, key.account, None, FEE, body.encode(), draft.message
     )
+    is_stake = isinstance(body, CreateApp | JoinApp)
+    return replace(sent, signature=key.sign(sent.digest(GENESIS.hash))) if is_stake else sent
 
 
 class Node:
@@ -140,6 +142,10 @@ class Node:
         parent = self.block(height - 1).hash if height else GENESIS.hash
         block = Block(1, height, 0, parent, u64(height), b"", tuple(self._entries[height]))
         return replace(block, signature=PRODUCER.sign(block.hash))
+
+    def stake(self, player):
+        entries = (entry for entries in self._entries.values() for entry in entries)
+        return next(one.transaction for one in entries if one.transaction.sender == player)
 
     def status(self, transaction_hash):
         for height, entries in self._entries.items():

@@ -58,6 +58,9 @@ class NodeClient:
     async def status(self, transaction_hash):
         return self._node.status(transaction_hash)
 
+    async def stake(self, app_id, player):
+        return self._node.stake(player)
+
     async def balance(self, account):
         return self._node.ledger.balance(account)
 

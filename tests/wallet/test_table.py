@@ -146,7 +146,7 @@ async def test_the_promise_to_withdraw_outlasts_a_crash_and_is_made_of_no_other_
     async with at_table(player) as table:
         from_page = await table.offer(world)
         with world.mining():
-            detached = (await table.wallet.offer(game_named("gomoku")(), ZBC)).view.id
+            detached = (await table.wallet.offer(game_named("connect-four")(), ZBC)).view.id
     async with at_table(player) as table:
         assert "withdraws this offer" in (await table.page(from_page))["on_stopping"]
         assert "stopping leaves it open" in (await table.page(detached))["on_stopping"]

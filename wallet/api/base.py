@@ -31,6 +31,7 @@ from mano.wallet.play.outside import Outside
 from mano.wallet.play.seat import ONLY_LOOKING, Autonomy, Seat
 from mano.wallet.play.stakes import PLAY_MONEY, Quote
 from mano.wallet.play.watcher import Watcher, sitting, watching
+from mano.wallet.views.risks import overstake
 from mano.wallet.views.seat import SeatView
 
 __all__ = [
@@ -136,15 +137,22 @@ class BaseWallet:
         *,
         channel: bool = True,
         window: int = WINDOW,
+        force: bool = False,
     ) -> GameHandle:
         """Stake on a new game, and wait for its block. The `window` is in blocks, rounded up."""
         quote = await self.quote_offer(game, stake, opponent, channel=channel, window=window)
-        await self.confirm(sent := await self.spend(quote))
-        return await self.game(sent.id)
+        return await self.game((await self._stake(quote, force)).id)
 
-    async def join(self, app: App) -> GameHandle:
-        await self.confirm(await self.spend(await self.quote_join(app)))
+    async def join(self, app: App, *, force: bool = False) -> GameHandle:
+        await self._stake(await self.quote_join(app), force)
         return await self.game(app.id)
+
+    async def _stake(self, quote: Quote, force: bool) -> Transaction:
+        """Nobody sees this quote, so what a person would be warned of is refused."""
+        if not force and (danger := overstake(quote)):
+            raise ManoError(f"{danger} Only force=True stakes it.", "unsound_stake")
+        await self.confirm(sent := await self.spend(quote, force=force))
+        return sent
 
     def withdraw(self, app_id: int) -> None:
         """Have an offer withdrawn once it is watched. A join may come first."""

@@ -5,6 +5,8 @@ import json
 from mano.channel.apps import App
 from mano.channel.fields import Fields
 from mano.channel.receipts import Receipt, receipts_from_json
+from mano.channel.stakes import Stakes
+from mano.channel.transactions import Transaction
 from mano.wallet.home.store import Store
 
 
@@ -25,6 +27,15 @@ class Archive:
         text = json.dumps({"receipts": [receipt.to_json() for receipt in receipts]})
         query = "UPDATE archive SET receipts = ? WHERE genesis_hash = ? AND app_id = ?"
         self._db.execute(query, (text, self._genesis_hash, app_id))
+
+    def keep_stakes(self, stakes: Stakes) -> None:
+        row = self._genesis_hash, stakes.offer.id, *(stake.encode() for stake in stakes.both)
+        self._db.execute("REPLACE INTO stakes VALUES (?, ?, ?, ?)", row)
+
+    def stakes(self, app_id: int) -> Stakes | None:
+        query = "SELECT offered, joined FROM stakes WHERE genesis_hash = ? AND app_id = ?"
+        row = self._db.execute(query, (self._genesis_hash, app_id)).fetchone()
+        return Stakes(*map(Transaction.decode, row)) if row else None
 
     def apps(self) -> list[App]:
         """The newest first."""

@@ -78,6 +78,11 @@ SCHEMA = Schema(
                                    height INTEGER NOT NULL, name TEXT NOT NULL,
                                    PRIMARY KEY (genesis_hash, account)) WITHOUT ROWID
         """,
+        """
+        CREATE TABLE stakes (genesis_hash BLOB NOT NULL, app_id INTEGER NOT NULL,
+                             offered BLOB NOT NULL, joined BLOB NOT NULL,
+                             PRIMARY KEY (genesis_hash, app_id))
+        """,
     ),
     single_file=True,
 )

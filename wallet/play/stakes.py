@@ -19,6 +19,7 @@ from mano.service.proofs import prove_terms
 from mano.wallet.home.names import Names
 from mano.wallet.home.store import Outlay
 from mano.wallet.play.core import Core, needs_upgrade, why_closed
+from mano.wallet.play.provenance import stakes_of
 from mano.wallet.safety.drafts import Draft
 from mano.wallet.safety.reserve import fees_to_keep, longest_stall, safe_pot, worst_case_fees
 from mano.wallet.safety.situation import Doubt
@@ -63,6 +64,11 @@ class Quote:
     def unsafe(self) -> bool:
         """Whether the pot is worth more than it costs to keep an override off the chain."""
         return self.game is not None and 2 * self.amount > self.safe_pot
+
+    @property
+    def fees_pass_stake(self) -> bool:
+        """Whether an opponent could make even a win cost more than it pays."""
+        return self.worst_case > self.amount
 
     @property
     def affordable(self) -> bool:
@@ -127,9 +133,10 @@ async def quote_join(core: Core, app: App) -> Quote:
 
 
 async def require_proof(core: Core, app: App) -> None:
-    """Of several nodes, one has to prove the terms on which a stake is to rest."""
+    """A stake rests only on terms that were signed for this chain, whatever a node says."""
     if core.nodes.several:
         await core.nodes.ask_all(lambda node: prove_terms(node, app), linger=False)
+    await stakes_of(core, app)
 
 
 async def _require_free_seat(core: Core, app_id: int) -> None:

@@ -15,6 +15,7 @@ from mano.wallet.home.archive import Archive
 from mano.wallet.play.alerts import seat_alerts, wallet_alerts
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Ended, Part
+from mano.wallet.play.provenance import require_own_chain
 from mano.wallet.play.seat import Autonomy, Seat
 
 RETRY_SECONDS = 1.0
@@ -96,6 +97,7 @@ class Watcher:
     async def _show_game(self, shown: Shown) -> None:
         app = shown.app
         if app.id not in self.seats:
+            await require_own_chain(self.core, app)
             self.seats[app.id] = Seat(self.core, app, self.autonomy)
         seat = self.seats[app.id]
         await seat.observe(app, shown.claimed, self.balance)

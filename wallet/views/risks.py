@@ -43,11 +43,17 @@ def _closed_tab(info: NodeInfo) -> str:
 
 
 def overstake(quote: Quote) -> str | None:
-    """The warning for a pot that would repay a cheat for keeping an answer out of its window."""
-    if not quote.unsafe:
-        return None
-    return (
-        f"This pot of {format_amount(2 * quote.amount)} is more than this chain's fee makes safe. "
-        f"For about {format_amount(quote.safe_pot)} in fees, a cheat could fill every block and "
-        "keep your answer to a false claim out."
-    )
+    """The warning for a stake that is too large, or too small, for this chain's fee."""
+    pot, stake = format_amount(2 * quote.amount), format_amount(quote.amount)
+    if quote.unsafe:
+        return (
+            f"This pot of {pot} is more than this chain's fee makes safe. For about "
+            f"{format_amount(quote.safe_pot)} in fees, a cheat could fill every block and keep "
+            "your answer to a false claim out."
+        )
+    if quote.fees_pass_stake:
+        return (
+            f"Fees can pass this stake of {stake}: the opponent can force "
+            f"{format_amount(quote.worst_case)} of them from you, so even a win can lose you money."
+        )
+    return None

@@ -64,11 +64,33 @@ async def test_a_game_is_staked_and_begun_through_two_nodes(world):
         opened(world.player(), settings=lambda: two) as other,
     ):
         with world.mining():
-            offered = await one.offer(game_named("chess")(), ZBC, window=480)
+            offered = await one.offer(game_named("chess")(), 6 * ZBC, window=480)
             joined = await other.join(offered.view.app)
         world.mine(2)
         views = [await game.until(lambda view: view.chain) for game in (offered, joined)]
         assert sorted(view.my_turn for view in views) == [False, True] and not one.alerts()
+
+
+@pytest.mark.parametrize(
+    ("game", "stake", "channel", "why"),
+    [
+        ("tic-tac-toe", 99 * ZBC, True, "more than this chain's fee makes safe"),
+        ("chess", 1, False, "Fees can pass this stake"),
+        ("tic-tac-toe", 7 * FEE - 1, True, "can force 0.07 ZBC"),
+    ],
+)
+async def test_a_program_makes_no_unsound_stake_unless_forced(world, game, stake, channel, why):
+    async with opened(world.player()) as one, opened(world.player()) as other:
+        terms = game_named(game)(), stake
+        with world.mining():
+            with pytest.raises(ManoError, match=why) as refusal:
+                await one.offer(*terms, channel=channel)
+            offered = await one.offer(*terms, channel=channel, force=True)
+            with pytest.raises(ManoError, match=why):
+                await other.join(offered.view.app)
+            assert (refusal.value.reason, (await other.funds()).staked) == ("unsound_stake", 0)
+            await other.join(offered.view.app, force=True)
+        assert [(await wallet.funds()).staked for wallet in (one, other)] == [stake] * 2
 
 
 async def test_a_created_wallet_is_restored_from_its_words(world, tmp_path):
