@@ -1,6 +1,5 @@
 """The frame of a command line: commands that load when named, and failures in one line."""
 
-import io
 import json
 import sys
 from collections.abc import Mapping
@@ -11,6 +10,7 @@ import click
 from mano.lazy import load
 from mano.rules.errors import ManoError
 from mano.rules.text import printable
+from mano.service.streams import output_loss, take_over_streams
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -44,14 +44,18 @@ class Program(click.Group):
 
 
 def run_command(command: click.Command) -> NoReturn:
-    """Run a program. The exit status is 0 when done, 1 when refused and 2 for wrong usage."""
+    """Run a program. The exit status is 0 when done, 2 for wrong usage, and 1 when refused or
+    when the output is not whole."""
     global _printed
     _printed = False
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A card's suit or an opponent's text may not exist in the terminal's code page.
-        sys.stdout.reconfigure(errors="replace")
+    if sys.stdout is None:
+        _fail("standard output is closed: send it to /dev/null instead", "system")
+    take_over_streams()
     try:
-        sys.exit(command.main(prog_name=command.name, standalone_mode=False) or 0)
+        status = command.main(prog_name=command.name, standalone_mode=False)
+        if loss := output_loss():
+            raise loss
+        sys.exit(status or 0)
     except click.UsageError as error:
         if "--json" in sys.argv:
             _fail(error.format_message(), "usage", 2)
@@ -64,7 +68,10 @@ def run_command(command: click.Command) -> NoReturn:
     except ManoError as error:
         _fail(str(error), error.reason, seq=getattr(error, "seq", None))
     except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
+        if error is output_loss() and isinstance(error, BrokenPipeError):
+            sys.exit(1)  # A reader that has left, as `head` does, needs no telling.
+        where = "the output is cut short" if error is output_loss() else error.filename
+        place = f"{where}: " if where else ""
         _fail(f"{place}{error.strerror or error}", "system")
     except Exception as error:
         # Named by module, since importing sqlite3 here would slow every start.
@@ -81,7 +88,7 @@ def print_json(value: Mapping[str, Any]) -> None:
 
 
 def _fail(message: str, reason: str, status: int = 1, seq: int | None = None) -> NoReturn:
-    if "--json" in sys.argv and not _printed:
+    if "--json" in sys.argv and not (_printed or output_loss()):
         print_json({"error": message, "reason": reason, **({} if seq is None else {"seq": seq})})
     click.echo(f"error: {printable(message)}", err=True)
     sys.exit(status)

@@ -1,4 +1,3 @@
-import io
 import json
 import sqlite3
 import sys
@@ -69,13 +68,6 @@ def test_wrong_usage_is_status_2(run):
     assert run(raising(None), "--nonsense")[:2] == (2, "")
     status, out, _ = run(raising(None), "--json", "--nonsense")
     assert (status, json.loads(out)["reason"]) == (2, "usage")
-
-
-def test_a_character_that_the_terminal_lacks_is_no_failure(run, monkeypatch):
-    terminal = io.TextIOWrapper(io.BytesIO(), "cp1252")
-    monkeypatch.setattr(sys, "stdout", terminal)
-    assert run(click.Command("program", callback=lambda: click.echo("é K♦")))[0] == 0
-    assert terminal.buffer.getvalue() == b"\xe9 K?\n"
 
 
 def test_a_bug_is_not_dressed_up_as_a_refusal(monkeypatch):

@@ -1,7 +1,6 @@
 """Talking to a person. Whatever is shown stays text: no markup or escape takes effect."""
 
 import io
-import os
 import sys
 from collections.abc import Iterable, Sequence
 from textwrap import fill, wrap
@@ -36,11 +35,8 @@ class _Unfailing(io.TextIOBase):
         return self._stream.isatty()
 
     def write(self, text: str) -> int:
-        # Past the stream's buffer, which would keep what failed and fail again at the exit.
-        data = text.encode(self.encoding, "replace")
         try:
-            while data:
-                data = data[os.write(self._stream.fileno(), data) :]
+            self._stream.write(text)
         except OSError as error:
             self.failure = error
         return len(text)
