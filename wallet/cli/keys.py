@@ -1,7 +1,8 @@
 """`mano init`, `words`, `passphrase` and `address`."""
 
 import os
-import sys
+import shlex
+from contextlib import suppress
 
 import click
 
@@ -9,21 +10,37 @@ from mano.rules.errors import ManoError
 from mano.service.documents import DamagedDocument
 from mano.service.textfiles import read_passphrase, read_text
 from mano.wallet import Settings, Wallet
-from mano.wallet.cli.options import Call, can_prompt, with_call
+from mano.wallet.cli.options import Call, can_prompt, home_or_default, with_call
 from mano.wallet.home.keyfile import KeyFile, key_path, set_key_aside, wallet_exists
-from mano.wallet.home.recovery import parse_words
+from mano.wallet.home.recovery import MOST_WORDS, BadWords, parse_words
+from mano.wallet.terminal.screen import Screen
+from mano.wallet.terminal.secret import keep_from_shell, read_secret
 
 _WORDS_IN_A_ROW = 6
+_MOST_BYTES = 4096
 
 
-@click.command()
+class _Init(click.Command):
+    """Recovery words may be pasted after it, or given to it, even when its usage is wrong."""
+
+    allow_extra_args = True
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if "--restore" in args and os.isatty(0):
+            keep_from_shell()
+        if super().parse_args(ctx, args):
+            ctx.fail("this takes no arguments: --restore reads the words from standard input")
+        return []
+
+
+@click.command(cls=_Init)
 @click.option("--restore", is_flag=True, help="Read recovery words from standard input.")
 @with_call
 def init(call: Call, restore: bool) -> None:
     """Make a wallet, or restore one. It keeps the --node, --relay and --tower given here."""
     damaged = _holds_damaged_key(call, restore)
     settings = call.settings()
-    recovery = parse_words(_typed_words()) if restore else None
+    recovery = _given_words(call) if restore else None
     if damaged:
         call.screen.tell(f"The damaged key file is kept as {set_key_aside(call.home)}.")
     create_wallet(call, settings, recovery)
@@ -55,20 +72,37 @@ def create_wallet(call: Call, settings: Settings, recovery: str | None = None) -
         Wallet.restore(call.home, passphrase, settings, recovery)
         call.screen.tell(f"The wallet is in {call.home}.")
         return
-    lines = _numbered(Wallet.create(call.home, passphrase, settings))
+    recovery = Wallet.create(call.home, passphrase, settings)
     call.screen.tell(f"The wallet is in {call.home}.")
-    if call.as_json:
-        call.screen.tell("`mano words` shows its recovery words: write them down.")
+    screen = call.screen if call.screen.is_terminal else Screen(stderr=True)
+    if screen.is_terminal and not call.as_json:
+        for line in "Write these words down. Whoever has them has the money:", *_numbered(recovery):
+            screen.tell(line)
     else:
-        for line in "Write these words down. Whoever has them has the money:", *lines:
-            call.screen.tell(line)
+        home = f" --home {shlex.quote(str(call.home))}" * (call.home != home_or_default(None))
+        screen.warn(
+            f"Run `mano words{home}` at a terminal, and write the words down. Nothing else brings "
+            "the money back if this folder is lost."
+        )
 
 
-def _typed_words() -> str:
-    if not os.isatty(0):
-        return read_text("-", 4096)
-    click.echo("Type the recovery words, and then an empty line:", err=True)
-    return "\n".join(iter(lambda: sys.stdin.readline().strip(), ""))
+def _given_words(call: Call) -> str:
+    if os.isatty(0):
+        click.echo("Type or paste the recovery words, and then an empty line:", err=True)
+        text = read_secret(_are_all_words, _MOST_BYTES)
+    else:
+        text = read_text("-", _MOST_BYTES)
+    try:
+        return parse_words(text)
+    except BadWords as error:
+        raise error if os.isatty(2) and not call.as_json else BadWords(error.fault) from None
+
+
+def _are_all_words(text: str) -> bool:
+    """Fewer may be only the start: the first 12 of 24 pass the checksum one time in 16."""
+    with suppress(BadWords):
+        return len(parse_words(text).split()) == MOST_WORDS
+    return False
 
 
 def _numbered(recovery: str) -> list[str]:

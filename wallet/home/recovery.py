@@ -10,7 +10,8 @@ from mnemonic import Mnemonic
 from mano.rules.errors import ManoError
 from mano.rules.text import listed
 
-_COUNTS = (12, 15, 18, 21, 24)
+MOST_WORDS = 24
+_COUNTS = (12, 15, 18, 21, MOST_WORDS)
 _WORD = re.compile(r"[^\W\d_]+")
 _NUMBER = re.compile(r"\d+")
 _HEADING = re.compile(r"^[^\d\n:]*:(?=[^:\n]*$)", re.MULTILINE)
@@ -19,6 +20,11 @@ _LABEL = re.compile(r"\bword[ #]*(?=\d)")
 
 class BadWords(ManoError):
     reason = "bad_words"
+
+    def __init__(self, fault: str, hint: str = "") -> None:
+        super().__init__(f"{fault}: {hint}" if hint else fault)
+        self.fault = fault
+        """Without the hint, which gives a word away and is not for a log."""
 
 
 def parse_words(text: str) -> str:
@@ -75,9 +81,7 @@ def _in_full(start: str, number: int, wordlist: list[str]) -> str:
     if len(fitting) == 1:
         return fitting[0]
     if fitting:
-        raise BadWords(
-            f"word {number} is too short: it could be {listed(fitting[:2])}, for example"
-        )
+        hint = f"it could be {listed(fitting[:2])}, for example"
+        raise BadWords(f"word {number} is too short", hint)
     near = difflib.get_close_matches(start, wordlist, 1)
-    hint = f": is it '{near[0]}'?" if near else ""
-    raise BadWords(f"word {number} is not a recovery word{hint}")
+    raise BadWords(f"word {number} is not a recovery word", f"is it '{near[0]}'?" if near else "")

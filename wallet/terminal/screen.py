@@ -51,6 +51,11 @@ class Screen:
         self._question: str | None = None
 
     @property
+    def is_terminal(self) -> bool:
+        """Truly one: the console also takes the word of variables such as FORCE_COLOR."""
+        return self._output.isatty()
+
+    @property
     def attended(self) -> bool:
         return self.keyboard.is_terminal and self.console.is_terminal
 
