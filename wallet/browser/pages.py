@@ -109,6 +109,7 @@ async def game(session: Session, app_id: int) -> Json:
     return {
         **_seat_row(session, view),
         **_play(view),
+        "over": view.over,
         "rematch": _rematch(session, view),
         **({"claim": status.claim_effect(view)} if view.may_claim else {}),
         "silence": status.silence(view) if view.suggests_claim else None,

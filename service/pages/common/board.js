@@ -3,12 +3,11 @@
 import { drawDie } from "./cards.js";
 import { h } from "./dom.js";
 import { arrowKeys } from "./grid.js";
-import { lendHand } from "./hand.js";
 import { drawToken } from "./tokens.js";
 
 const TALLEST_PILE = 5;
 
-export function drawBoard(board, { key, onStep }) {
+export function drawBoard(board, { key, handOn }) {
   const elements = new Map(board.rows.flat().map((place) => [place, drawPlace(place, key)]));
   const rows = board.rows.map((row) => row.map((place) => elements.get(place)));
   const labels = (kind, texts) =>
@@ -34,7 +33,7 @@ export function drawBoard(board, { key, onStep }) {
     frame,
     rows.map((row) => row.filter((element) => element.dataset.key)),
   );
-  if (onStep) lendHand(frame, elements, board.held, onStep);
+  handOn?.(key).reach(frame, elements, board.held);
   return h(
     "div.tabletop",
     { class: `board-${board.look} sides-${board.sides.length}` },

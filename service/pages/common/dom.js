@@ -26,14 +26,14 @@ export function svg(tag, ...content) {
  */
 export function redraw(container, ...children) {
   const before = keyed(container);
-  const scrolls = new Map([...before].map(([key, old]) => [key, old.scrollLeft]));
+  const scrolls = new Map([...before].map(([key, old]) => [key, [old.scrollLeft, old.scrollTop]]));
   const met = new Set(entrants(container).map((old) => old.dataset.enter));
   const focused = document.activeElement;
   container.replaceChildren(...nodes(children));
   for (const [key, element] of keyed(container)) {
     const old = before.get(key);
     if (old?.open) element.open = true;
-    if (scrolls.get(key)) element.scrollLeft = scrolls.get(key);
+    if (scrolls.get(key)?.some(Boolean)) element.scrollTo(...scrolls.get(key));
     if (old === focused) element.focus({ preventScroll: true });
   }
   for (const element of entrants(container)) {

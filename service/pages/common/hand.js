@@ -6,131 +6,179 @@ import { drawToken } from "./tokens.js";
 const DRAG_PIXELS = 6;
 const SETTLE_MS = 400;
 
-/** `elements` has the element of each place. `onStep(step)` hears what the player has done. */
-export function lendHand(frame, elements, heldAtFirst, onStep) {
-  const places = [...elements.keys()];
-  const placeOf = (node) => places.find((place) => elements.get(place).contains(node));
-  const isMovable = (place) => place?.steps.some((step) => step.to);
-  const together = (place) =>
-    places.filter((one) => one === place || (one.group && one.group === place?.group));
-  const fixed = places.find((place) => heldAtFirst && place.name === heldAtFirst);
-  let held;
+/**
+ * A player's hand on one board. It knows places by name, so what it holds outlasts a redraw.
+ *
+ * `turn.inOrder(work)` runs work once the picture shows all that was done before, and
+ * `turn.take(step)` makes a step. While `turn.waits()`, a figure can be picked up but not put down:
+ * no move is made in a position that the player has not seen.
+ */
+export class Hand {
+  #turn;
+  #frame;
+  #places;
+  #fixed;
+  #held;
+  #chooser;
+  /** The target to which the held figure has several steps, until one of them is chosen. */
+  #aim;
 
-  const stepsTo = (place) => held?.steps.filter((step) => step.to === place?.name) ?? [];
+  constructor(turn) {
+    this.#turn = turn;
+  }
 
-  function hold(place) {
-    held = fixed ?? place;
-    const lifted = together(held);
-    for (const [one, element] of elements) {
-      const isTarget = stepsTo(one).length > 0;
-      element.classList.toggle("held", lifted.includes(one));
+  /** Go on in a new drawing. `elements` has the element of each place, and `fixed` must be moved. */
+  reach(frame, elements, fixed) {
+    const named = [...elements].filter(([place]) => place.label);
+    this.#places = new Map(named.map(([place, element]) => [place.name, { ...place, element }]));
+    [this.#frame, this.#fixed] = [frame, fixed];
+    for (const place of this.#places.values()) this.#listen(place);
+    this.#hold(this.#held, this.#aim);
+  }
+
+  #listen({ name, steps: [step], element }) {
+    const on = (event, listener) => element.addEventListener(event, listener);
+    const later = (work) => this.#turn.inOrder(work);
+    element.classList.toggle("movable", this.#isMovable(name));
+    if (step) element.dataset.move = step.text;
+    if (step && !step.to) element.append(drawToken(step.figure, { class: "ghost" }));
+    on("click", () => later(() => this.#tap(name)));
+    // A page may drop the second click of two, which here would turn the figure that is held.
+    on("dblclick", () => later(() => name === this.#held && this.#putDown(name)));
+    on("pointerdown", (event) => event.isPrimary && event.button === 0 && this.#drag(event, name));
+    on("keydown", (event) => {
+      if (event.key === "Escape") later(() => this.#hold(null));
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      if (!event.repeat) later(() => this.#tap(name));
+    });
+  }
+
+  #stepsFrom(name) {
+    return this.#turn.waits() ? [] : (this.#places.get(name)?.steps ?? []);
+  }
+
+  #stepsTo(name) {
+    return this.#stepsFrom(this.#held).filter((step) => name && step.to === name);
+  }
+
+  #isMovable(name) {
+    return this.#stepsFrom(name).some((step) => step.to);
+  }
+
+  #canHold(name) {
+    return this.#turn.waits() ? Boolean(this.#places.get(name)?.figure) : this.#isMovable(name);
+  }
+
+  /** The places that the figure on this one covers. */
+  #under(name) {
+    const group = this.#places.get(name)?.group;
+    return [...this.#places.values()].filter((one) => one.name === name || (group && one.group === group));
+  }
+
+  #hold(wanted, aim) {
+    this.#held = this.#fixed || (this.#canHold(wanted) ? wanted : null);
+    const lifted = this.#under(this.#held);
+    for (const place of this.#places.values()) {
+      const { name, steps, element } = place;
+      const isTarget = this.#stepsTo(name).length > 0;
+      element.classList.toggle("held", lifted.includes(place));
       element.classList.toggle("target", isTarget);
-      if (!one.label) continue;
-      element.ariaSelected = lifted.includes(one);
-      element.ariaDisabled = !isTarget && !one.steps.length;
+      element.ariaSelected = lifted.includes(place);
+      element.ariaDisabled = !isTarget && !steps.length && !this.#canHold(name);
       element.ariaDescription = isTarget ? "can be moved to" : null;
     }
+    const steps = this.#stepsTo(aim);
+    const choose = (step) => {
+      this.#places.get(aim).element.focus({ preventScroll: true });
+      this.#turn.inOrder(() => this.#take(this.#stepsTo(aim).find(({ label }) => label === step?.label)));
+    };
+    this.#chooser?.remove();
+    this.#aim = steps.length > 1 ? aim : null;
+    if (this.#aim) this.#frame.append((this.#chooser = drawChooser(steps, choose)));
   }
 
-  async function take(steps) {
-    const step = steps.length > 1 ? await choose(frame, steps) : steps[0];
-    hold(null);
-    if (step) await onStep(step);
+  #take(step) {
+    this.#hold(null);
+    return step && this.#turn.take(step);
   }
 
-  function tap(place) {
-    if (stepsTo(place).length) take(stepsTo(place));
-    else if (isMovable(place)) hold(place === held ? null : place);
-    else if (place.steps.length) take(place.steps);
-    else hold(null);
+  #putDown(target) {
+    const steps = this.#stepsTo(target);
+    if (steps.length < 2) return steps.length && this.#take(steps[0]);
+    this.#hold(this.#held, target);
+    this.#chooser.firstChild.focus({ preventScroll: true });
   }
 
-  function drag(start, origin) {
-    const tokens = together(origin).map((place) => elements.get(place).lastElementChild);
+  #tap(name) {
+    if (this.#stepsTo(name).length) return this.#putDown(name);
+    if (this.#canHold(name)) return this.#hold(name === this.#held ? null : name);
+    if (!this.#turn.waits()) return this.#take(this.#stepsFrom(name)[0]);
+  }
+
+  #drag(start, origin) {
+    const ended = new AbortController();
+    const on = (name, listener) => addEventListener(name, listener, { signal: ended.signal });
+    const isFar = ({ clientX, clientY }) =>
+      Math.hypot(clientX - start.clientX, clientY - start.clientY) >= DRAG_PIXELS;
+    let carried = [];
     const carry = (x, y) =>
-      tokens.forEach((token) => {
+      carried.forEach((token) => {
         token.classList.toggle("carried", x !== undefined);
         token.style.translate = x === undefined ? "" : `${x}px ${y}px`;
       });
-    const ended = new AbortController();
-    const on = (name, listener) => addEventListener(name, listener, { signal: ended.signal });
-    let isCarried = false;
-    on("pointermove", ({ clientX, clientY }) => {
-      const [x, y] = [clientX - start.clientX, clientY - start.clientY];
-      if (!isCarried && Math.hypot(x, y) < DRAG_PIXELS) return;
-      if (!isCarried) {
+    on("pointermove", (event) => {
+      if (!carried[0]?.isConnected) {
+        if (!isFar(event) || !this.#isMovable(origin)) return;
         // From here on the click goes to the frame, and is no tap on a place.
-        frame.setPointerCapture(start.pointerId);
-        hold(origin);
+        this.#frame.setPointerCapture(start.pointerId);
+        this.#turn.inOrder(() => this.#hold(origin));
+        carried = this.#under(origin).map(({ element }) => element.lastElementChild);
       }
-      isCarried = true;
-      carry(x, y);
+      carry(event.clientX - start.clientX, event.clientY - start.clientY);
     });
     on("pointercancel", () => {
       ended.abort();
       carry();
     });
-    on("pointerup", async ({ clientX, clientY }) => {
+    on("pointerup", async (event) => {
       ended.abort();
-      if (!isCarried) return;
-      const target = placeOf(document.elementFromPoint(clientX, clientY));
-      if (target === origin || !stepsTo(target).length) return carry();
-      await take(stepsTo(target));
+      const beneath = document.elementFromPoint(event.clientX, event.clientY);
+      const target = [...this.#places.values()].find(({ element }) => element.contains(beneath))?.name;
+      if (target === origin || !isFar(event)) return carry();
+      await this.#turn.inOrder(() => {
+        if (this.#canHold(origin)) this.#hold(origin);
+        if (this.#held === origin && this.#stepsTo(target).length) return this.#putDown(target);
+        carry();
+      });
       // The next picture replaces the figure. If the step was refused, none comes.
       setTimeout(carry, SETTLE_MS);
     });
   }
-
-  for (const [place, element] of elements) {
-    const [step] = place.steps;
-    element.classList.toggle("movable", isMovable(place));
-    if (step) element.dataset.move = step.text;
-    if (step && !step.to) element.append(drawToken(step.figure, { class: "ghost" }));
-    element.addEventListener("click", () => tap(place));
-    // A page may drop the second click of two, which here would turn the figure that is held.
-    element.addEventListener(
-      "dblclick",
-      () => place === held && stepsTo(place).length && tap(place),
-    );
-    element.addEventListener("pointerdown", (event) => {
-      if (isMovable(place) && event.isPrimary && event.button === 0) drag(event, place);
-    });
-    element.addEventListener("keydown", (event) => {
-      if (event.key === "Escape") hold(null);
-      if (event.key !== "Enter" && event.key !== " ") return;
-      event.preventDefault();
-      if (!event.repeat) tap(place);
-    });
-  }
-  hold(null);
 }
 
-/** One of several steps to the same place, or nothing if the player thinks better of it. */
-function choose(frame, steps) {
-  const focused = document.activeElement;
-  return new Promise((resolve) => {
-    const close = (step) => {
-      chooser.remove();
-      focused.focus({ preventScroll: true });
-      resolve(step);
-    };
-    const option = (step) =>
-      h(
-        "button",
-        { type: "button", "aria-label": step.label, title: step.label, onclick: () => close(step) },
-        drawToken(step.figure),
-      );
-    const chooser = h(
-      "div.chooser",
+/** `choose` is given one of the steps, or nothing if the player thinks better of it. */
+function drawChooser(steps, choose) {
+  const option = (step) =>
+    h(
+      "button",
       {
-        role: "group",
-        "aria-label": "Choose a piece",
-        onclick: ({ target }) => target === chooser && close(),
-        onkeydown: ({ key }) => key === "Escape" && close(),
+        type: "button",
+        "aria-label": step.label,
+        title: step.label,
+        "data-key": `choice ${step.label}`,
+        onclick: () => choose(step),
       },
-      steps.map(option),
+      drawToken(step.figure),
     );
-    frame.append(chooser);
-    chooser.firstChild.focus({ preventScroll: true });
-  });
+  return h(
+    "div.chooser",
+    {
+      role: "group",
+      "aria-label": "Choose a piece",
+      onclick: ({ target, currentTarget }) => target === currentTarget && choose(),
+      onkeydown: ({ key }) => key === "Escape" && choose(),
+    },
+    steps.map(option),
+  );
 }

@@ -13,9 +13,9 @@ const PIECES = { board: drawBoard, grid, fact, figure, cards, dice, stacks, proo
 /**
  * Draw a scene, to be put in the page with `redraw`.
  *
- * `onMove(text)` is called with the move of a chosen cell, `onStep(step)` with what was done on a
- * board, and `onProof(proof)` from the button on a revealed round. Without them nothing can be
- * chosen, and there is no button.
+ * `onMove(text)` is called with the move of a chosen cell, and `onProof(proof)` from the button on a
+ * revealed round. `handOn(key)` gives the `Hand` for a board. Without them nothing can be chosen,
+ * and there is no button.
  */
 export function drawScene(scene, listeners = {}) {
   const parts = [];

@@ -1,79 +1,10 @@
 """The games on a board, played in a real browser by tap, drag and keyboard against a real seat."""
 
 import re
-from contextlib import asynccontextmanager
 
-import pytest
 from playwright.async_api import expect
 
-from mano.channel.apps import app_id_of
-from mano.wallet.play.actions import make_move
-from mano.wallet.play.seat import Autonomy
-from mano.wallet.play.watcher import sitting
-from tests.wallet.browser.ui import Ui, button, cell, controls, look, says
-
-LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
-
-
-class Match:
-    """My page, and an opponent who moves when told to."""
-
-    def __init__(self, page, seat):
-        self.page, self.seat = page, seat
-
-    async def heard(self):
-        """My last move as it reached the opponent."""
-        seat = self.seat
-        assert await seat.core.changed.until(lambda: seat.awaits_choice, 60)
-        return seat.game.describe_move(seat.chain.positions[-2], seat.chain.moves[-1])
-
-    async def reply(self, text):
-        assert await self.seat.core.changed.until(lambda: self.seat.awaits_choice, 60)
-        make_move(self.seat, text)
-        await expect(self.page.locator(".record li").first).to_contain_text(
-            str(self.seat.chain.seq)
-        )
-        await says(self.page, "Your move")
-
-    async def tap(self, *names):
-        await says(self.page, "Your move")
-        for name in names:
-            await cell(self.page, name).first.click()
-
-    async def drag(self, origin, target):
-        await cell(self.page, origin).drag_to(cell(self.page, target))
-
-    async def type(self, text):
-        await (
-            controls(self.page)
-            .locator("details:not([open]) summary")
-            .evaluate_all("all => all.forEach((one) => one.click())")
-        )
-        await self.page.get_by_role("textbox", name="Move").fill(text)
-        await self.page.keyboard.press("Enter")
-
-    async def look(self, name):
-        for size, viewport in ("phone", PHONE), ("laptop", LAPTOP):
-            await self.page.set_viewport_size(viewport)
-            await look(self.page, f"{name}-{size}")
-        await self.page.evaluate("scrollTo(0, 0)")
-        box = await self.page.locator(".felt").bounding_box()
-        assert box["y"] + box["height"] <= LAPTOP["height"]
-
-
-@pytest.fixture
-def seated(world, browser):
-    @asynccontextmanager
-    async def sit(name, opens=True, **options):
-        game_id, *players = world.game(world.player(), world.player(), name, **options)
-        me, other = players if opens else reversed(players)
-        page = await browser.open(Ui(me).link(f"/games/{game_id}"), LAPTOP)
-        async with other.open() as core:
-            await core.check_node()
-            async with sitting(core, app_id_of(game_id), Autonomy()) as (_, seat):
-                yield Match(page, seat)
-
-    return sit
+from tests.wallet.browser.ui import button, cell, controls, says
 
 
 async def test_chess_by_tap_drag_and_keyboard_with_a_promotion_and_a_draw(seated):

@@ -6,6 +6,7 @@ import { h, redraw } from "../common/dom.js";
 import { grouped } from "../common/format.js";
 import { drawAmount, drawSelection, drawSpots } from "./fields.js";
 import { capitalized, errands, field, slot } from "./parts.js";
+import { released } from "./presses.js";
 import { ask, stored } from "./wallet.js";
 
 const STAKE = "stake";
@@ -171,6 +172,7 @@ function drawPays(table, values, onFields) {
 
   async function load(number) {
     const { pays, returns, fields } = await ask("/pays", { table, values });
+    await released();
     if (number !== asked) return;
     const [headings, ...rows] = pays;
     redraw(

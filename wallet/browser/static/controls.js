@@ -8,36 +8,8 @@ import { capitalized, field, form } from "./parts.js";
 let lastForm = null;
 let typing = false;
 
-export function drawControls({ seq, scene, prompt, seed_text }, seat) {
-  if (!prompt) return null;
-  const onMove = seat.moverAfter(seq);
-  const round = { seed_text, proof: scene.pieces.findLast(({ kind }) => kind === "proof") };
-  return h(
-    "section.panel",
-    { "aria-label": "Controls" },
-    h("h2", { tabindex: -1 }, prompt.question),
-    // Finished rounds come first in the scene, and can push its stacks out of view.
-    scene.pieces.filter(({ kind }) => kind === "heading").length > 1 && drawStacks(scene),
-    prompt.forms.length
-      ? drawForms(prompt.forms, round, onMove)
-      : scene.pieces.some(({ kind }) => kind === "board")
-        ? drawSteps(prompt, scene, seat.stepperAfter(seq))
-        : drawChoices(prompt.choices, scene, onMove),
-  );
-}
-
-function drawSteps({ steps, help }, scene, onStep) {
-  const button = (step) =>
-    h(
-      "button",
-      {
-        type: "button",
-        class: step.final && "primary plays",
-        "data-key": step.label,
-        onclick: () => onStep(step),
-      },
-      step.label,
-    );
+/** Gives what draws a turn's controls. Its field outlasts a redraw, with what was typed in it. */
+export function controlsFor(turn) {
   const input = h("input", {
     name: "text",
     "aria-label": "Move",
@@ -47,6 +19,41 @@ function drawSteps({ steps, help }, scene, onStep) {
     spellcheck: "false",
     required: true,
   });
+  let typedAt;
+  return ({ seq, scene, prompt }) => {
+    if (seq !== typedAt) [input.value, typedAt] = ["", seq];
+    return prompt && drawControls(scene, prompt, turn, input);
+  };
+}
+
+function drawControls(scene, prompt, turn, input) {
+  const proof = scene.pieces.findLast(({ kind }) => kind === "proof");
+  return h(
+    "section.panel",
+    { "aria-label": "Controls" },
+    h("h2", { tabindex: -1 }, prompt.question),
+    // Finished rounds come first in the scene, and can push its stacks out of view.
+    scene.pieces.filter(({ kind }) => kind === "heading").length > 1 && drawStacks(scene),
+    prompt.forms.length
+      ? drawForms(prompt.forms, { seed_text: turn.picture().seed_text, proof }, turn.move)
+      : scene.pieces.some(({ kind }) => kind === "board")
+        ? drawSteps(prompt, scene, turn, input)
+        : drawChoices(prompt.choices, scene, turn.move),
+  );
+}
+
+function drawSteps({ steps, help }, scene, turn, input) {
+  const button = (step) =>
+    h(
+      "button",
+      {
+        type: "button",
+        class: step.final && "primary plays",
+        "data-key": step.label,
+        onclick: () => turn.press(step),
+      },
+      step.label,
+    );
   const hint = howToMove(scene);
   return [
     steps.length > 0 && h("div.choices.steps", steps.map(button)),
@@ -54,11 +61,11 @@ function drawSteps({ steps, help }, scene, onStep) {
     h(
       "details",
       { open: typing, ontoggle: ({ target }) => (typing = target.open) },
-      h("summary", "Type it"),
+      h("summary", { "data-key": "type it" }, "Type it"),
       form(
         {},
-        ({ text }) => onStep({ text, final: true }),
-        h("div.joined", input, h("button.plays", "Send")),
+        ({ text }) => turn.type(text),
+        h("div.joined", input, h("button.plays", { "data-key": "send" }, "Send")),
         h("small.muted", help),
       ),
     ),

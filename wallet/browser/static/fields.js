@@ -10,7 +10,7 @@ const CHIPS = [1, 2, 5, 10];
 export function drawAmount({ label, least, most, step, ...amount }, last, changed, inChips) {
   const fits = last && Number(last) >= Number(least) && Number(last) <= Number(most);
   const bounds = { min: least, max: most, step };
-  const input = h("input", { type: "number", "aria-label": label, required: true, ...bounds });
+  const input = h("input", { type: "number", "aria-label": label, "data-key": label, required: true, ...bounds });
   const slides = !inChips && (most - least) / step <= MOST_SLIDER_STEPS;
   const slider =
     slides && h("input", { type: "range", "aria-hidden": true, tabindex: -1, ...bounds });
@@ -98,6 +98,7 @@ function drawLayout({ label, rows }, onChoose) {
     const attributes = {
       type: "button",
       "aria-label": cell.label,
+      "data-key": `${label} ${cell.move}`,
       onclick: () => onChoose(cell.move),
     };
     const element = isCard(cell)

@@ -2,26 +2,24 @@
 
 import { h } from "../common/dom.js";
 import { drawScene } from "../common/scene.js";
-import { drawControls } from "./controls.js";
+import { controlsFor } from "./controls.js";
 import { announce } from "./frame.js";
 import { capitalized, errands, sentence, singleClicksOnly, slot } from "./parts.js";
 import { drawMoves, drawNews, drawRounds } from "./record.js";
 import { drawAgreement, drawInvitation, drawRematch, drawSilence, drawWaysOut, seatAt } from "./seat.js";
 import { drawNotes, drawOpponent, drawStanding, drawTerms, drawTroubles } from "./strip.js";
+import { turnAt } from "./turn.js";
 
 export function gamePage(id) {
   const { refusal, attempt, clear } = errands();
-  let [latest, draft] = [null, null];
-  const seat = seatAt(id, attempt, (picture) => {
-    draft = picture;
-    show({ game: latest });
-  });
+  const turn = turnAt(id, attempt, draw);
+  const seat = { ...seatAt(id, attempt), turn };
   const feeds = [];
 
   /** An element that is drawn again only when one of these fields of the game changes. */
-  function part(tag, names, draw) {
+  function part(tag, names, drawPart) {
     const element = h(tag);
-    const fill = slot(element, (picked) => draw(picked, seat));
+    const fill = slot(element, (picked) => drawPart(picked, seat));
     feeds.push((game) => fill(Object.fromEntries(names.map((name) => [name, game[name]]))));
     return element;
   }
@@ -29,8 +27,8 @@ export function gamePage(id) {
   const title = h("h1", { tabindex: -1 }, "Game");
   const terms = part("p.muted", ["id", "stake", "prize", "channel", "window"], drawTerms);
   const opponent = part("p.row", ["opponent", "opponent_name"], drawOpponent);
-  const baize = part("div", ["id", "seq", "scene", "prompt", "finished"], drawBaize);
-  const controls = part("div.controls", ["seq", "scene", "prompt", "seed_text"], drawControls);
+  const baize = part("div", ["id", "seq", "scene", "prompt", "over", "finished"], drawBaize);
+  const controls = part("div.controls", ["seq", "scene", "prompt"], controlsFor(turn));
   const element = h(
     "div.stack",
     h("header.heading", title, opponent, terms),
@@ -57,21 +55,25 @@ export function gamePage(id) {
   );
   singleClicksOnly(element, ".scene, .plays");
 
+  let owed = null;
+  function draw() {
+    // The controls go when a move is made, and the keyboard's place must not be lost with them.
+    if (controls.contains(document.activeElement)) owed = document.activeElement;
+    const game = turn.picture();
+    for (const feed of feeds) feed(game);
+    if (!owed || !game.prompt) return;
+    // A field may have the keys back. A button may not: one Enter too many would sign a move.
+    const heir = owed.isConnected ? owed : controls.querySelector("h2");
+    if (document.activeElement === document.body) heir.focus({ preventScroll: true });
+    owed = null;
+  }
+
   let before = {};
-  let focusIsOwed = false;
   function show({ game }) {
     if (game.instead) return location.replace(`#/games/${game.instead}`);
-    // The controls go when a move is made, and the keyboard's place must not be lost with them.
-    focusIsOwed ||= controls.contains(document.activeElement);
     title.textContent = capitalized(game.title ?? "Game");
-    latest = game;
-    if (draft?.seq !== game.seq || !game.prompt) draft = null;
-    for (const feed of feeds) feed({ ...game, ...draft });
-    if (focusIsOwed && game.prompt) {
-      focusIsOwed = false;
-      const lost = document.activeElement === document.body;
-      if (lost) controls.querySelector("h2").focus({ preventScroll: true });
-    }
+    turn.see(game);
+    draw();
     // On a narrow screen the controls are far below the place where a round's result appears.
     const roundEnded = game.rounds?.length > before.rounds?.length;
     if (roundEnded && baize.getBoundingClientRect().top < 0) baize.scrollIntoView();
@@ -82,11 +84,10 @@ export function gamePage(id) {
   return { element, section: "Games", view: `/games/${id}`, show };
 }
 
-function drawBaize({ id, seq, scene, prompt, finished }, seat) {
+function drawBaize({ id, scene, prompt, over, finished }, { turn }) {
   if (!scene) return null;
   const onProof = ({ nonce }) => (location.hash = `/verify/${id}/${nonce}`);
-  const hands = prompt && { onMove: seat.moverAfter(seq), onStep: seat.stepperAfter(seq) };
-  const drawn = drawScene(scene, { ...hands, onProof });
+  const drawn = drawScene(scene, { onMove: prompt && turn.move, handOn: over ? null : turn.handOn, onProof });
   // What decided a match comes before the rounds that led to it.
   if (finished) drawn.append(...[...drawn.children].reverse());
   return drawn;

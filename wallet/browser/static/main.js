@@ -5,6 +5,7 @@ import { showLoss, showWallet } from "./frame.js";
 import { gamePage } from "./game.js";
 import { historyPage, replayPage } from "./history.js";
 import { homePage } from "./home.js";
+import { released } from "./presses.js";
 import { verifyPage } from "./verify.js";
 import { follow, hasToken, keepToken } from "./wallet.js";
 
@@ -36,10 +37,11 @@ function open() {
   main.replaceChildren(page.element);
   scrollTo(0, 0);
   main.querySelector("h1").focus({ preventScroll: true });
-  const onView = (view) => {
+  const onView = async (view) => {
     main.inert = false;
     showWallet(view.wallet, page.section);
-    page.show(view);
+    await released();
+    if (page.element.isConnected) page.show(view);
   };
   const onLost = (reason) => {
     if (reason === "wrong_token") return shutOut();

@@ -88,6 +88,7 @@ export function copyable(label, text) {
     readonly: true,
     value: text,
     "aria-label": label,
+    "data-key": label,
     onfocus: () => input.select(),
   });
   const word = h("span", { "aria-live": "polite" }, "Copy");
@@ -96,7 +97,7 @@ export function copyable(label, text) {
     // Plain HTTP has no `navigator.clipboard`.
     word.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl-C";
   }
-  return h("div.joined", input, h("button", { type: "button", onclick: copy }, word));
+  return h("div.joined", input, h("button", { type: "button", "data-key": `copy ${label}`, onclick: copy }, word));
 }
 
 /** Ask in a modal dialog, and give whether the answer was yes. Without `yes` it only tells. */

@@ -6,16 +6,8 @@ import { confirmed, copyable, panel, sentence } from "./parts.js";
 import { rematch } from "./stakes.js";
 import { ask } from "./wallet.js";
 
-/** `onDraft(picture)` is given the game as it looks with a part of a move made. */
-export function seatAt(id, attempt, onDraft) {
+export function seatAt(id, attempt) {
   const post = (what, body) => ask(`/games/${id}/${what}`, body);
-
-  async function move(body) {
-    const { caution } = await post("moves", body);
-    if (!caution) return;
-    const heeded = await confirmed({ title: "Before you sign", yes: "Go ahead" }, h("p", caution));
-    if (heeded) await post("moves", { ...body, heeded: caution });
-  }
 
   async function claim(effect) {
     const question = { title: "Claim that the opponent has left?", yes: "File the claim" };
@@ -39,16 +31,6 @@ export function seatAt(id, attempt, onDraft) {
   }
 
   return {
-    // `seq` is that of the picture acted on, so that the wallet can refuse a move from a stale one.
-    moverAfter: (seq) => (text, more) =>
-      attempt(() => move({ move: text, seq: seq + 1, ...more }), seq),
-    stepperAfter:
-      (seq) =>
-      ({ text, final }) =>
-        attempt(async () => {
-          if (final) await move({ move: text, seq: seq + 1 });
-          else onDraft(await post("drafts", { draft: text, seq: seq + 1 }));
-        }, seq),
     claim: (effect) => attempt(() => claim(effect)),
     agree: (effect) => attempt(() => agree(effect)),
     resign: (...question) => attempt(() => resign(...question)),
