@@ -16,6 +16,7 @@ from mano.rules.errors import ManoError
 from mano.wallet import Wallet
 from mano.wallet.home.keys import Keys, new_words
 from mano.wallet.home.settings import Settings
+from mano.wallet.local.host import FEE as HOSTED_FEE
 from mano.wallet.play import actions
 from mano.wallet.safety import drafts
 from mano.wallet.safety.situation import Unsure
@@ -66,8 +67,9 @@ async def test_on_a_hosted_chain_the_money_comes_within_three_blocks(host, tmp_p
     result = views[0].app.result
     assert (result.kind, result.agreed) == (kind, True)
     assert closed_in(host, last) <= last + 3
-    assert sum(balances) == 200 * ZBC - 3 * FEE - result.rake
-    assert kind == "draw" or (balances, result.rake) == ([WON - 2 * FEE, LOST - FEE], ZBC // 50)
+    assert sum(balances) == 200 * ZBC - 3 * HOSTED_FEE - result.rake
+    decided = [WON - 2 * HOSTED_FEE, LOST - HOSTED_FEE], ZBC // 50
+    assert kind == "draw" or (balances, result.rake) == decided
     assert views[0].app.claim.final_seq == (1 if kind == "resign" else len(moves.split()))
     assert not views[0].chosen
 

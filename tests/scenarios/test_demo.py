@@ -9,10 +9,16 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from mano.channel.amounts import parse_amount
 from mano.channel.invitation import Invitation
+from mano.rules.registry import GAMES
+from mano.wallet.cli.demo import STAKE
+from mano.wallet.local.host import FEE
+from mano.wallet.safety.reserve import safe_pot, worst_case_fees
 from tests.programs import Process, run, until
+from tests.release.manual import commands
 from tests.scenarios.terminal import Terminal
-from tests.world import FEE, PASSPHRASE, ZBC, call
+from tests.world import PASSPHRASE, ZBC, call
 
 
 def listening(url):
@@ -22,6 +28,18 @@ def listening(url):
 
 def servers_in(text):
     return re.findall(r"(?:http|ws)://127\.0\.0\.1:\d+", text)
+
+
+@pytest.mark.parametrize("kind", GAMES, ids=lambda kind: kind.name)
+def test_the_stakes_of_the_manual_and_the_demo_are_sound_at_a_hosts_fee(kind):
+    lines = [*commands("README.md"), *commands("docs/players.md")]
+    shown = {parse_amount(line[line.index("--stake") + 1]) for line in lines if "--stake" in line}
+    game = kind.from_options({})
+    assert shown
+    for stake in *shown, STAKE:
+        assert worst_case_fees(game, FEE) < stake / 3
+        assert worst_case_fees(game, FEE, channel=False) < stake
+        assert 2 * stake <= safe_pot(FEE)
 
 
 @pytest.mark.parametrize("options", [(), ("--game", "casino", "--table", "blackjack")])
@@ -124,6 +142,14 @@ def test_friends_play_through_a_host_that_keeps_its_chain(tmp_path):
         url = host.wait_for("listening on").split()[-1]
         app = call(f"{url}/api/v1/apps/{invitation.app_id}")
         assert app["claim"] or app["result"]
+
+
+def test_a_chain_that_a_host_began_earlier_keeps_its_fee(tmp_path):
+    run("mano-node", "init", "--data", tmp_path / "node", "--dev")
+    serve = "host", "--data", tmp_path, "--listen", "127.0.0.1:0"
+    with Process(tmp_path / "host.log", "mano", *serve) as host:
+        url = host.wait_for("listening on").split()[-1]
+        assert call(f"{url}/api/v1/node/info")["min_fee"] == ZBC // 100
 
 
 def test_a_host_whose_port_is_in_use_says_so(tmp_path):

@@ -22,7 +22,7 @@ from mano.wallet.local.demo.stage import TICK_SECONDS, Stage, set_stage
 from mano.wallet.local.demo.story import WINDOW_STEP, Story, decided
 from mano.wallet.terminal.screen import Screen
 
-STAKE = 10 * UNITS_PER_ZBC
+STAKE = 2 * UNITS_PER_ZBC
 _NEXT = (
     ("mano demo --cheat", "a stale claim is overridden, and waits out the window"),
     ("mano demo --game casino --table blackjack", "provably fair cards"),

@@ -9,11 +9,15 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from mano.channel.amounts import format_amount
 from mano.rules.errors import ManoError
 from mano.service.endpoints import LOOPBACK, Endpoint
 from mano.service.eventloop import TETHER
 from mano.service.options import NTFY_TOKEN
 
+FEE = 60_000
+"""Of a new chain. Friends stake 1 or 2 ZBC: at a lower fee the larger pot would repay a cheat for
+filling a window, and at a higher one the fees of a long game could pass the smaller stake."""
 STOP_SECONDS = 10
 _EVERY_ADDRESS = {"0.0.0.0": LOOPBACK, "::": "::1"}
 
@@ -71,7 +75,8 @@ async def hosting(
     with listen.bind() as trial:
         node_at = Endpoint.of(trial)
     if not (folder / "node" / "chain.sqlite").exists():
-        await _run_node(folder, "init", "--dev", "--block-time", block_time)
+        terms = "--block-time", block_time, "--min-fee", format_amount(FEE)
+        await _run_node(folder, "init", "--dev", *terms)
     async with AsyncExitStack() as stack:
         children = []
 
