@@ -25,7 +25,7 @@ from mano.wallet.terminal.screen import Screen
 STAKE = 2 * UNITS_PER_ZBC
 _NEXT = (
     ("mano demo --cheat", "a stale claim is overridden, and waits out the window"),
-    ("mano demo --game casino --table blackjack", "provably fair cards"),
+    ("mano demo --table blackjack", "provably fair cards"),
     ("mano demo --ui", "the same in a browser"),
     ("mano host", "a game with a friend"),
 )
