@@ -16,6 +16,7 @@ NO_MOVE = "no move"
 _POINTS = {"bar": BAR, "b": BAR, "off": OFF, "o": OFF} | {str(n): n for n in range(BAR + 1)}
 _ROLL = re.compile(r"\s*([1-6])[-– ]?([1-6])\s*:")
 _PATH = re.compile(r"((?:\w+\*?[-/–])+\w+)\*?(?:\(([1-4])\))?\*?")
+_HIT = re.compile(r"\b(\w+)(?:\s*\([1-4]\))?\*")
 _MOST_STEPS = 4
 
 
@@ -96,7 +97,7 @@ def hops(text: str) -> list[tuple[int, int]]:
     )
     found: list[tuple[int, int]] = []
     for word in words:
-        match = _PATH.fullmatch(word[:40])
+        match = _PATH.fullmatch(word) if len(word) <= 40 else None
         names = re.findall(r"\w+", match[1]) if match else []
         if match is None or not all(name in _POINTS for name in names):
             raise IllegalMove(f"{quoted(word)} is not a move: type points, as in 13/8 or bar/22")
@@ -114,6 +115,9 @@ def _readings(men: Men, roll: Roll, text: str) -> list[Progress]:
     if not readings:
         why = "enter from the bar first, and " * bool(men.ours[BAR]) + "use every die that you can"
         raise IllegalMove(f"{quoted(text)} is no legal play of {shown}: {why}")
+    for name in _HIT.findall(text.lower()):
+        if _POINTS[name] in (OFF, BAR) or men.theirs[BAR - _POINTS[name]] != 1:
+            raise IllegalMove(f"{quoted(text)} hits on {name}, where there is no lone checker")
     return readings
 
 

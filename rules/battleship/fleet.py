@@ -22,7 +22,7 @@ MISS, HIT, SUNK = 0, 1, 2
 HASH_BYTES, BLIND_BYTES, SALT_BYTES = 32, 16, 32
 SEAL_BYTES = HASH_BYTES + BLIND_BYTES + len(SHIPS)
 
-_TYPED = re.compile(r"(?:[a-z][0-9]{1,2}[-–,; ]*){2,10}")
+_TYPED = re.compile(r"(?:[a-z][0-9]{1,2}[-–,; ]*[a-z][0-9]{1,2}[,; ]*){1,5}")
 
 
 def cells_of(berth: int, length: int) -> range:
@@ -89,7 +89,7 @@ def written(ships: Sequence[range]) -> str:
 def read(text: str) -> list[range]:
     """Ships by their two ends, in any order. One that was not typed has no cells."""
     ends = re.findall("[a-z][0-9]+", text.lower())
-    if not _TYPED.fullmatch(text.strip().lower()) or len(ends) % 2:
+    if not _TYPED.fullmatch(text.strip().lower()):
         raise IllegalMove(
             f"{quoted(text)} is not a fleet: type up to five ships, as in a1-a5 c3-f3"
         )

@@ -54,6 +54,8 @@ class Checkers(Searchable[_Node]):
 
     def read(self, position: Position, text: str, secrets: Secrets) -> bytes:
         legal, path = self.legal_moves(position), _path(text)
+        if re.search("[x×:]", text.lower()) and not taken_by(legal[0]):
+            raise IllegalMove(f"{quoted(text)} is a capture, and there is none to make")
         if path in legal:
             return path
         # A multiple jump may be written by its ends alone.

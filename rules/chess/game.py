@@ -14,7 +14,8 @@ from mano.rules.search import WON, Searchable
 from mano.rules.tabletop import Sight
 
 _ACCEPTING = re.compile(r"accept(?: (?:the )?draw)?|draw|\(=\)", re.I)
-_OFFERING = re.compile(r",? ?(?:\(=\)|(?:offer )?draw\??)", re.I)
+_OFFER = r"(?:\(=\)|(?:offer )?draw\??)"
+_OFFERING = re.compile(rf"^{_OFFER},? ?|,? ?{_OFFER}$", re.I)
 
 
 class Chess(Searchable[Setup]):

@@ -17,11 +17,14 @@ from mano.rules.errors import IllegalMove
 from mano.rules.tabletop import ambiguous
 from mano.rules.text import quoted
 
-_PLAIN = str.maketrans("♔♕♖♗♘♙♚♛♜♝♞♟×–—", "KQRBNPKQRBNPx--", " \t")
-_DRESSED = re.compile(r"(?:[0-9]{1,3}[.…]+)?(.*?)[+#!?]*(?:\(?e\.?p\.?\)?)?[+#!?]*", re.I | re.S)
+_FIGURINES = dict(zip("♔♕♖♗♘♙♚♛♜♝♞♟", "KQRBNP" * 2, strict=True))
+_PLAIN = str.maketrans("×:–—", "xx--", " \t\ufe0f")
+_DRESSED = re.compile(
+    r"(?:[0-9]{1,3}[.…]+)?(.{1,12}?)[+#!?]{0,4}(\(?e\.?p\.?\)?)?[+#!?]{0,4}", re.I
+)
 _CASTLING = re.compile(r"[o0]-?[o0](-?[o0])?")
-_SQUARES = re.compile(r"([a-h])?([1-8])?[-x:]?([a-h][1-8])(?:[=/(]?([qrbn])\)?)?")
-_LONGEST = 40
+_SQUARES = re.compile(r"([a-h])?([1-8])?([-x])?([a-h][1-8])(?:[=/(]?([qrbn])\)?)?")
+_LIKE_A_PAWN = re.compile(r"b([-x]?)[ac]([1-8])")
 
 
 def written(setup: Setup, move: Move, legal: Sequence[Move] | None = None) -> str:
@@ -33,11 +36,10 @@ def written(setup: Setup, move: Move, legal: Sequence[Move] | None = None) -> st
 
 def read(setup: Setup, text: str) -> Move:
     """SAN, long algebraic or UCI, in either case, with or without the signs around it."""
-    dressed = _DRESSED.fullmatch(text.strip()[:_LONGEST].translate(_PLAIN))
-    typed, legal = dressed[1] if dressed else "", list(legal_moves(setup))
-    readings = _readings(setup, typed, legal)
-    # `bxc4` is the pawn's in strict SAN, even where a bishop could take too.
-    readings = [move for move in readings if _unsigned(setup, move, legal) == typed] or readings
+    dressed, legal = _DRESSED.fullmatch(text.strip().translate(_PLAIN)), list(legal_moves(setup))
+    readings = _readings(setup, dressed[1], legal) if dressed else []
+    if dressed and dressed[2]:
+        readings = [move for move in readings if _takes_in_passing(setup, move)]
     if len(readings) > 1:
         raise ambiguous(text, [written(setup, move, legal) for move in readings])
     if not readings:
@@ -52,6 +54,10 @@ def _letter(setup: Setup, square: int) -> str:
 
 def _castles(setup: Setup, move: Move) -> bool:
     return _letter(setup, move[0]) == "K" and abs(move[1] - move[0]) == 2
+
+
+def _takes_in_passing(setup: Setup, move: Move) -> bool:
+    return _letter(setup, move[0]) == "P" and move[1] == setup.passed
 
 
 def _promotion(setup: Setup, move: Move) -> str:
@@ -83,30 +89,50 @@ def _readings(setup: Setup, typed: str, legal: Sequence[Move]) -> list[Move]:
     if castling := _CASTLING.fullmatch(lower):
         is_long = bool(castling[1])
         return [move for move in legal if _castles(setup, move) and (move[1] < move[0]) == is_long]
-    letter = lower[:1].upper()
-    named = [move for move in legal if _fits(setup, move, letter, lower[1:])]
-    unnamed = [move for move in legal if _fits(setup, move, None, lower)]
-    # Only `b` is both a piece and a file. Where the case shows which was meant, it decides.
-    if named and typed[0].isupper() and not typed.isupper():
-        return named
-    if unnamed and typed[0].islower() and typed[1].isdigit():
-        return unnamed
-    return named + [move for move in unnamed if move not in named]
+
+    def fitting(letter: str | None, squares: str) -> list[Move]:
+        return [move for move in legal if _fits(setup, move, letter, squares)]
+
+    first, rest = typed[0], lower[1:]
+    if rest[:1].isdigit() and first in ("ABCDEFGH" if typed.isupper() else "abcdefgh"):
+        return fitting(None, lower)
+    if first in _FIGURINES or first in "KQRBNkqrn":
+        return fitting(_FIGURINES.get(first, first.upper()), rest)
+    if first.isupper():
+        # `Cc3` and `Pc3` are knight moves in French and Dutch, and `Dxe5` a queen's in German.
+        letters = "the pieces are K, Q, R, B and N, and a pawn has no letter"
+        raise IllegalMove(f"{quoted(typed)} is not a move in English notation: {letters}")
+    pawns, bishops = fitting(None, lower), fitting("B", rest) if first == "b" else []
+    if bishops and not pawns and _may_mean_a_pawn(setup, lower):
+        bishop = written(setup, bishops[0], legal)
+        raise IllegalMove(f"{quoted(typed)} is no legal move of a pawn: the bishop's is {bishop}")
+    return pawns if pawns and rest[0] == "x" else bishops + pawns
+
+
+def _may_mean_a_pawn(setup: Setup, text: str) -> bool:
+    """`bxc4` is a pawn's move in strict SAN, and `bc4` may be where a pawn stands ready for it."""
+    if not (match := _LIKE_A_PAWN.fullmatch(text)):
+        return False
+    behind = SQUARES.index(f"b{match[2]}") + (8 if setup.side else -8)
+    return match[1] == "x" or setup.board[behind % 64] == b"Pp"[setup.side]
 
 
 def _fits(setup: Setup, move: Move, letter: str | None, text: str) -> bool:
-    """Whether the squares in `text` describe the move. With no letter, so may UCI's."""
+    """Whether all that `text` says is true of the move. With no letter, it may be UCI."""
     if not (match := _SQUARES.fullmatch(text)):
         return False
-    file, rank, target, promotion = match.groups("")
+    file, rank, sign, target, promotion = match.groups("")
     origin, mover = SQUARES[move[0]], _letter(setup, move[0])
     if mover != (letter or (mover if file and rank else "P")):
+        return False
+    if sign == "x" and setup.board[move[1]] == EMPTY and not _takes_in_passing(setup, move):
         return False
     targets = [SQUARES[move[1]]]
     if file and rank and _castles(setup, move):
         # Some programs write castling as the king taking its own rook.
         targets.append(("h" if move[1] > move[0] else "a") + rank)
-    if mover == "P":
-        file = file or target[0]
+    # Short of its whole square, a pawn is named by its file, when it captures and only then.
+    if mover == "P" and not (file and rank) and (rank or bool(file) == (origin[0] == target[0])):
+        return False
     promotes = promotion.upper() in ("", _promotion(setup, move))
     return target in targets and file in origin and rank in origin and promotes

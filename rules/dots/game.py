@@ -19,7 +19,7 @@ from mano.rules.text import quoted
 
 _SIZE = Option("size", range(2, 9), 5, "The boxes along a side of the sheet.", "Boxes a side")
 _LINE_BYTES = 18
-_TYPED = re.compile(r"(?:[a-z][0-9][-–,; ]*){2,300}")
+_TYPED = re.compile(r"(?:[a-z][0-9][-–,; ]*[a-z][0-9][,; ]*){1,150}")
 _COLOURS = "red", "blue"
 
 
@@ -81,7 +81,7 @@ class DotsAndBoxes(Tabletop):
         """The lines in the order typed, and whether they end the turn."""
         sheet, drawn, dots = self.sheet, _drawn(position.state), self.sheet.size + 1
         names = re.findall("[a-z][0-9]", text.lower())
-        if not _TYPED.fullmatch(text.strip().lower()) or len(names) % 2:
+        if not _TYPED.fullmatch(text.strip().lower()):
             raise IllegalMove(f"{quoted(text)} is not a line: type its two dots, as in a1-b1")
         lines, ended = [], False
         for pair in zip(names[::2], names[1::2], strict=True):

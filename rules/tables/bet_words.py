@@ -71,27 +71,29 @@ def _take_options(kind: type[Table[Any]], words: list[str]) -> Table[Any]:
     options: dict[str, Option[Any]] = {option.name: option for option in kind.bet_options()}
     options |= {name.removesuffix("s"): option for name, option in options.items()}
     options.pop("tile", None)  # That word names a spot.
-    typed: dict[str, str] = {}
+    typed: list[tuple[str, str]] = []
     rest = []
     while words:
         word, following, third, fourth = [*words, "", "", ""][:4]
         name, _, value = word.partition("=")
         if name in options:
-            typed[options[name].name] = value or following
+            typed.append((options[name].name, value or following))
             del words[: 1 if value else 2]
         elif following in options and options[following].find(word) is not None:
             if options[following].find(third) is not None and fourth not in options:
                 said = quoted(" ".join(words[:3]))
                 raise IllegalMove(f"{said} can be read two ways: write {following}={word}")
-            typed[options[following].name] = word
+            typed.append((options[following].name, word))
             del words[:2]
         elif owner := next((one for one in options.values() if word in one.values), None):
-            typed[owner.name] = words.pop(0)
+            typed.append((owner.name, words.pop(0)))
         else:
             rest.append(words.pop(0))
     words += rest
+    if twice := [name for name, count in Counter(name for name, _ in typed).items() if count > 1]:
+        raise IllegalMove(f"the bet gives its {twice[0]} more than once")
     try:
-        return kind.from_options(typed)
+        return kind.from_options(dict(typed))
     except BadParams as error:
         raise IllegalMove(str(error)) from None
 

@@ -18,12 +18,12 @@ _WHEEL = (
 )
 _TONES = {"red": Tone.RED, "black": Tone.BLACK, "green": Tone.GOOD}
 _SAYINGS = {
-    r"\b(first|1st)\b": "1",
-    r"\b(second|2nd)\b": "2",
-    r"\b(third|3rd)\b": "3",
     r"\bcol\b": "column",
     r"^(zero|green)$": "0",
-    r"^(straight|number) ": "",
+    r"^(straight|number) (?=[0-9]+$)": "",
+    r"^(first|1st) (dozen|column)$": r"\2 1",
+    r"^(second|2nd) (dozen|column)$": r"\2 2",
+    r"^(third|3rd) (dozen|column)$": r"\2 3",
     r"^([123]) (dozen|column)$": r"\2 \1",
 }
 
@@ -110,7 +110,7 @@ class Roulette(InstantTable[int]):
         match = re.fullmatch(
             r"(?:(split|street|corner|line) )?([0-9]{1,2}(?:[-/ ][0-9]{1,2})*)", text
         )
-        if match is None:
+        if match is None or "00" in text:  # Only an American wheel has the double zero.
             return None
         numbers = frozenset(map(int, re.split(r"[-/ ]", match[2])))
         if match[1]:

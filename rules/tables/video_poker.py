@@ -22,6 +22,7 @@ _PAYS = {
     Category.TWO_PAIR: 200,
     Category.PAIR: 100,
 }
+_THE_REST = "and draw"
 _HOLDS = range(32)
 
 
@@ -102,22 +103,27 @@ class VideoPoker(DecidedTable[list[int]]):
         }
 
     def read_decision(self, hand: Hand, text: str) -> int | None:
-        words = re.findall(r"[^\s,]+", re.sub(r"^(hold|keep)", "", text))
-        if not text or words in (["none"], ["all"]):
-            return {"none": 0, "all": 31}[words[0]] if text else None
+        named = re.sub(r"^(hold|keep)", "", text)
+        words = re.findall(r"[^\s,]+", named.removesuffix(_THE_REST))
+        if words in (["none"], ["all"]):
+            return {"none": 0, "all": 31}[words[0]]
+        if not words:
+            # The form's way to hold none. `hold` alone may as well mean all.
+            return 0 if named.endswith(_THE_REST) else None
         places = {str(place + 1): place for place in range(5)}
         places |= {name: at for at, card in enumerate(hand.shown[0]) for name in spellings(card)}
         names = [name for word in words for name in (word if word.isdigit() else [word])]
-        if not all(name in places for name in names):
-            return None
-        return sum({1 << places[name] for name in names})
+        held = {places[name] for name in names if name in places}
+        # A place that is named twice was meant as a rank, as in `hold 4 4`.
+        return sum(1 << place for place in held) if len(held) == len(names) else None
 
     def name_decision(self, decision: int) -> str:
         return "hold " + (" ".join(map(str, _held(range(1, 6), decision))) or "none")
 
     def decision_forms(self, hand: Hand) -> tuple[Form, ...]:
         cards = tuple(face(card, move=str(at)) for at, card in enumerate(hand.shown[0], 1))
-        return (Form("Draw", "hold {held}", (Selection("held", "Hold", (cards,), 0, 5),)),)
+        held = Selection("held", "Hold", (cards,), 0, 5)
+        return (Form("Draw", f"hold {{held}} {_THE_REST}", (held,)),)
 
     def advise(self, hand: Hand, whim: int) -> int:
         return sensible_hold(hand.shown[0])

@@ -120,6 +120,7 @@ def test_plays_are_read_as_people_type_them(position, roll, typed, meant):
         (START, "24/18", Unfinished, "leaves the 5"),
         (START, "24/19 13/7", IllegalMove, "no legal play of 6-5"),
         (START, "31: 8/5 6/5", IllegalMove, "the roll is 6-5"),
+        (BLOT, "24/13*", IllegalMove, "hits on 13, where there is no lone checker"),
         (START, "e2e4", IllegalMove, "not a move"),
         (men({25: 1, 13: 2}, {1: 2}), "13/7 13/8", IllegalMove, "enter from the bar"),
         (men({24: 1}, {18: 1, 19: 1}), "24/13", IllegalMove, r"could be 24/19\*/13 or 24/18\*/13"),

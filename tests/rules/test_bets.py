@@ -67,6 +67,10 @@ def test_a_bet_is_understood(table, typed, understood):
         ("limbo", "dice 100 under 50", "not played at dice"),
         ("roulette", "100 on 37", "is no bet"),
         ("roulette", "100 on split 3-4", "is no bet"),
+        ("roulette", "100 on 00", "is no bet"),
+        ("roulette", "100 on 2nd", "is no bet"),
+        ("roulette", "100 straight 1 2", "is no bet"),
+        ("mines", "100 mines 5 a1 mines 3", "its mines more than once"),
         ("roulette", ", ".join(f"100 on {n}" for n in range(13)), "at most 12 spots"),
         ("pagoda", "100 2 tiles 3", "two ways"),
         ("pagoda", "100 tiles 2 on tile 3", "is no bet"),
@@ -147,6 +151,6 @@ def test_video_poker_holds_are_typed_by_place_by_face_or_by_the_form():
     for typed in "13", "keep 3, 1", f"{first.text} {third.text}", form.template.format(held="1 3"):
         assert sitting.parse(typed) == bytes([0b00101])
     assert sitting.parse(form.template.format(held="")) == sitting.parse("none") == b"\x00"
-    for typed in "", "hold 6":
+    for typed in "", "hold", "hold 6", "hold 4 4":
         with pytest.raises(IllegalMove):
             sitting.parse(typed)

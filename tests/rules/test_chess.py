@@ -118,6 +118,8 @@ def test_an_offer_keeps_a_sole_move_from_being_obvious_and_the_bot_takes_it_only
 
 
 BUSY = "r3k3/1P6/8/3pP3/2n5/1P6/4B3/RN2KN1R w Qq d6"
+NO_PAWN = "4k3/8/8/8/2n5/8/8/4KB2 w - -"
+PINNED = "1r2k3/8/8/8/2n5/1P6/8/1K3B2 w - -"
 CASTLING = "4k3/8/8/8/8/8/8/R3K2R w KQ -"
 
 
@@ -126,13 +128,15 @@ CASTLING = "4k3/8/8/8/8/8/8/R3K2R w KQ -"
     [
         (chess.STARTING_FEN, "Nf3|nf3|NF3|g1f3|Ng1-f3|g1 f3|1. Nf3|Nf3!?|♘f3", "Nf3"),
         (chess.STARTING_FEN, "b1c3|B1C3", "Nc3"),
-        (chess.STARTING_FEN, "b4|B4|b2-b4|Pb4", "b4"),
+        (chess.STARTING_FEN, "b4|B4|b2-b4|♙b4|♟️b4", "b4"),
         (BUSY, "exd6 e.p.|exd6ep|ed6|e5d6|exd6 (e.p.)", "exd6"),
         (BUSY, "b8=Q|b8Q|b8q|b7b8q|b8(Q)|b8=Q+!", "b8=Q+"),
         (BUSY, "bxa8=N|b7a8n|ba8n", "bxa8=N"),
         (BUSY, "bxc4|b3c4", "bxc4"),
         (BUSY, "Bxc4|Bc4|e2c4", "Bxc4"),
         (BUSY, "Nbd2|nbd2|b1d2", "Nbd2"),
+        (BUSY, "bd3|Bd3|BD3|♗d3|Be2-d3", "Bd3"),
+        (NO_PAWN, "bc4|Bc4|B1c4|♗1C4", "Bxc4"),
         (CASTLING, "O-O|0-0|o-o|OO|e1g1|e1h1|0–0", "O-O"),
         (CASTLING, "O-O-O|0-0-0|e1c1", "O-O-O"),
     ],
@@ -158,6 +162,24 @@ def test_moves_are_read_as_people_type_them(fen, typed, meant):
 def test_a_move_that_is_not_one_move_is_refused(typed, complaint):
     with pytest.raises(IllegalMove, match=complaint):
         at(BUSY).parse(typed)
+
+
+@pytest.mark.parametrize(
+    ("fen", "typed", "complaint"),
+    [
+        (chess.STARTING_FEN, "Cc3|CC3|Pc3|Dd3|Ff3|C2c4|Кc3", "the pieces are K, Q, R, B and N"),
+        (chess.STARTING_FEN, "cc3|2c3|B1c3|♗1C3|Nxf3|exe4|e2xe4|xe4|N:f3", "not a legal move"),
+        (chess.STARTING_FEN, "e4=Q|e4 e.p.|e draw 4|e4" + "!" * 40 + " no", "not a legal move"),
+        (BUSY, "bxc4 e.p.|Bxc4=Q|b8=K|b8=D|bxb8=Q", "not a legal move"),
+        (NO_PAWN, "b1c4|B1C4", "not a legal move"),
+        (NO_PAWN, "bxc4", "the bishop's is Bxc4"),
+        (PINNED, "bxc4|bc4", "the bishop's is Bxc4"),
+    ],
+)
+def test_text_that_says_something_untrue_of_a_move_is_not_that_move(fen, typed, complaint):
+    for text in typed.split("|"):
+        with pytest.raises(IllegalMove, match=complaint):
+            at(fen).parse(text)
 
 
 def test_the_board_is_turned_and_shows_the_last_move_and_check():
