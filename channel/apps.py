@@ -13,9 +13,10 @@ from mano.channel.pays import Pays, price
 from mano.channel.pays import payouts as payouts
 from mano.channel.replay import Terms
 from mano.channel.transactions import Transaction
-from mano.rules.errors import ManoError
+from mano.rules.errors import BadParams, ManoError
 from mano.rules.game import MAX_RECEIPTS, Game, Outcome, Position
 from mano.rules.registry import load_game
+from mano.rules.unknown import UnknownGame
 
 WINDOW = 240
 """Blocks for which a claim stays open to a longer chain, and a seat has for a move on chain,
@@ -204,7 +205,11 @@ class App:
 
     @property
     def game(self) -> Game:
-        return load_game(self.app_type, self.params)
+        """Anybody may offer a game that only a later version has, and no list may fail for it."""
+        try:
+            return load_game(self.app_type, self.params)
+        except BadParams as error:
+            return UnknownGame(self.app_type, self.params, str(error))
 
     def price(self, position: Position) -> Pays:
         """What is paid if a claim of this position stands."""

@@ -26,6 +26,7 @@ from mano.channel.replies import Unreachable as Unreachable
 from mano.channel.transactions import Transaction
 from mano.channel.urls import parse_url
 from mano.channel.versions import NEWEST_PROTOCOL
+from mano.rules.unknown import UnknownGame
 
 T = TypeVar("T")
 
@@ -246,7 +247,7 @@ class NodeClient(JsonClient):
                     return Transaction.from_payload(await self.call(path))
         raise Refused(f"the node shows no stake of {player} in that game", "not_found", 404)
 
-    def apps(
+    async def apps(
         self,
         *,
         status: Status | None = None,
@@ -254,6 +255,7 @@ class NodeClient(JsonClient):
         claimed: bool = False,
         newest_first: bool = False,
     ) -> AsyncIterator[App]:
+        """An offer that this version could not take is listed only among its `player`'s own."""
         query: dict[str, str | int] = {"protocol": NEWEST_PROTOCOL}
         if newest_first:
             query["order"] = "newest"
@@ -263,7 +265,9 @@ class NodeClient(JsonClient):
             query["player"] = player.encode().hex()
         if claimed:
             query["claimed"] = 1
-        return self._listed("/apps", "apps", query, App.from_json)
+        async for app in self._listed("/apps", "apps", query, App.from_json):
+            if player or status is not Status.OPEN or not isinstance(app.game, UnknownGame):
+                yield app
 
     def entries(self, account: Account) -> AsyncIterator[AccountEntry]:
         """The oldest first."""

@@ -8,6 +8,7 @@ from mano.rules.boards.tic_tac_toe import TicTacToe
 from mano.rules.casino.match import Casino
 from mano.rules.checkers.game import Checkers
 from mano.rules.chess.game import Chess
+from mano.rules.distinct import require_distinct
 from mano.rules.dots.game import DotsAndBoxes
 from mano.rules.errors import BadParams
 from mano.rules.game import Game
@@ -26,6 +27,8 @@ GAMES: tuple[type[Game], ...] = (
     Reversi,
     DotsAndBoxes,
 )
+require_distinct("app type", (game.app_type for game in GAMES))
+require_distinct("game", (bare(game.name) for game in GAMES))
 
 
 def load_game(app_type: int, params: bytes) -> Game:

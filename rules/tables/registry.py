@@ -4,6 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any, cast
 
 from mano.lazy import load
+from mano.rules.distinct import require_distinct
 from mano.rules.errors import BadParams
 from mano.rules.text import bare, listed, quoted
 
@@ -35,6 +36,7 @@ TABLE_NAMES = (
     "dice",
     "wheel",
 )
+require_distinct("table", map(bare, TABLE_NAMES))
 _BY_BARE_NAME = {bare(name): name for name in TABLE_NAMES}
 
 
@@ -70,4 +72,8 @@ def number_of(table: "type[Table[Any]]") -> int:
 def _load(name: str) -> "type[Layout[Any]]":
     """`sic-bo` is the class `SicBo` in the module `sic_bo`."""
     module = f"mano.rules.tables.{name.replace('-', '_')}"
-    return cast("type[Layout[Any]]", load(name.title().replace("-", ""), module))
+    table = cast("type[Layout[Any]]", load(name.title().replace("-", ""), module))
+    if table.name != name:
+        # Its bets would be signed with the other table's number.
+        raise ValueError(f"the table {name} calls itself {table.name}")
+    return table

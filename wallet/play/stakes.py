@@ -15,6 +15,7 @@ from mano.channel.replies import Unreachable
 from mano.channel.transactions import OWNERLESS, Transaction
 from mano.rules.errors import ManoError
 from mano.rules.game import Game
+from mano.rules.unknown import UnknownGame
 from mano.service.proofs import prove_terms
 from mano.wallet.home.names import Names
 from mano.wallet.home.store import Outlay
@@ -166,6 +167,8 @@ async def _require_free_seat(core: Core, app_id: int) -> None:
 async def _quote_stake(
     core: Core, body: Body, game: Game, stake: int, channel: bool, window: int
 ) -> Quote:
+    if isinstance(game, UnknownGame):
+        game.refuse()
     info = core.info
     worst_case = worst_case_fees(game, info.min_fee, channel=channel)
     balance, kept = await funds(core)
