@@ -22,10 +22,14 @@ class Browser:
         self._chromium = chromium
         self.errors = []
 
-    async def open(self, url, viewport=DESKTOP, theme="light", expected=()):
+    async def open(self, url, viewport=DESKTOP, theme="light", expected=(), touch=False):
         """A page with storage of its own. Errors that contain any `expected` text are let pass."""
         context = await self._chromium.new_context(
-            viewport=viewport, color_scheme=theme, reduced_motion="reduce", ignore_https_errors=True
+            viewport=viewport,
+            color_scheme=theme,
+            reduced_motion="reduce",
+            ignore_https_errors=True,
+            has_touch=touch,
         )
         context.set_default_timeout(_PATIENCE_MS)
         return await self.tab(context, url, expected)

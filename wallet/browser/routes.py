@@ -20,6 +20,7 @@ from mano.service.durations import blocks_in
 from mano.wallet import GameHandle, Quote
 from mano.wallet.browser import pages
 from mano.wallet.browser.catalog import offerable, pay_table
+from mano.wallet.browser.concessions import concession
 from mano.wallet.browser.quotes import invited_app
 from mano.wallet.browser.rounds import round_inputs
 from mano.wallet.browser.session import Pending, Session
@@ -174,7 +175,7 @@ async def move(session: Session, body: Fields, game_id: str) -> Json:
     text, seq = _text(body, "move"), body.integer("seq", 1, MAX_RECEIPTS)
     if (seed_text := body.optional("seed_text", partial(_text, body))) is not None:
         game.behave(client_text=seed_text)
-    caution = game.caution(text, seq)
+    caution = game.caution(text, seq) or concession(game.view, text, seq)
     if caution and caution != body.optional("heeded", body.text):
         return {"caution": caution}
     return {"seq": await game.move(text, seq)}

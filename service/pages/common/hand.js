@@ -43,8 +43,6 @@ export class Hand {
     if (step) element.dataset.move = step.text;
     if (step && !step.to) element.append(drawToken(step.figure, { class: "ghost" }));
     on("click", () => later(() => this.#tap(name)));
-    // A page may drop the second click of two, which here would turn the figure that is held.
-    on("dblclick", () => later(() => name === this.#held && this.#putDown(name)));
     on("pointerdown", (event) => event.isPrimary && event.button === 0 && this.#drag(event, name));
     on("keydown", (event) => {
       if (event.key === "Escape") later(() => this.#hold(null));
@@ -105,7 +103,7 @@ export class Hand {
 
   #putDown(target) {
     const steps = this.#stepsTo(target);
-    if (steps.length < 2) return steps.length && this.#take(steps[0]);
+    if (steps.length === 1) return this.#take(steps[0]);
     this.#hold(this.#held, target);
     this.#chooser.firstChild.focus({ preventScroll: true });
   }

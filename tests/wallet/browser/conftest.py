@@ -20,10 +20,10 @@ async def browser(world):
 @pytest.fixture
 def seated(world, browser):
     @asynccontextmanager
-    async def sit(name, opens=True, **options):
+    async def sit(name, opens=True, touch=False, **options):
         game_id, *players = world.game(world.player(), world.player(), name, **options)
         me, other = players if opens else reversed(players)
-        page = await browser.open(Ui(me).link(f"/games/{game_id}"), LAPTOP)
+        page = await browser.open(Ui(me).link(f"/games/{game_id}"), LAPTOP, touch=touch)
         async with other.open() as core:
             await core.check_node()
             async with sitting(core, app_id_of(game_id), Autonomy()) as (_, seat):

@@ -1,11 +1,14 @@
 """A game on a board between a page and a seat that the test moves."""
 
+import re
+
 from playwright.async_api import expect
 
 from mano.wallet.play.actions import make_move
 from tests.wallet.browser.ui import cell, controls, look, says
 
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 844}
+MY_MOVE = re.compile("^Your move")
 
 
 class Match:
@@ -29,10 +32,10 @@ class Match:
         await expect(self.page.locator(".record .number").first).to_have_text(
             str(self.seat.chain.seq)
         )
-        await says(self.page, "Your move")
+        await says(self.page, MY_MOVE)
 
     async def tap(self, *names):
-        await says(self.page, "Your move")
+        await says(self.page, MY_MOVE)
         for name in names:
             await cell(self.page, name).first.click()
 
@@ -40,7 +43,7 @@ class Match:
         await cell(self.page, origin).drag_to(cell(self.page, target))
 
     async def type(self, text):
-        await says(self.page, "Your move")
+        await says(self.page, MY_MOVE)
         await (
             controls(self.page)
             .locator("details:not([open]) summary")

@@ -120,3 +120,16 @@ async def test_a_slip_outlasts_a_caution_that_is_not_heeded(world, browser):
     world.mine()
     await expect(page.locator(".height")).not_to_have_text(height)
     await expect(button(page, "Take back 10,000 on 17")).to_be_visible()
+
+
+async def test_a_double_click_on_a_ship_picks_it_up_and_turns_it(seated):
+    async with seated("battleship") as match:
+        await says(match.page, "Your move")
+        for ship in await match.page.locator(".movable").all():
+            await ship.press("Enter")
+            can_turn = await match.page.locator(".target:focus").count()
+            await ship.press("Escape")
+            if can_turn:
+                break
+        await ship.dblclick()
+        await expect(button(match.page, "Start again")).to_be_visible()

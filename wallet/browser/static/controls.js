@@ -54,9 +54,12 @@ function drawSteps({ steps, help }, scene, turn, input) {
       },
       step.label,
     );
-  const hint = howToMove(scene);
+  const places = scene.pieces.flatMap((piece) => piece.rows?.flat() ?? []);
+  const signs = (step) => step.final;
+  const isNeeded = steps.some(signs) && !places.some((place) => place.steps.some(signs));
+  const hint = howToMove(places);
   return [
-    steps.length > 0 && h("div.choices.steps", steps.map(button)),
+    steps.length > 0 && h("div.choices", { class: isNeeded && "needed" }, steps.map(button)),
     hint && h("p.muted", hint),
     h(
       "details",
@@ -72,8 +75,7 @@ function drawSteps({ steps, help }, scene, turn, input) {
   ];
 }
 
-function howToMove(scene) {
-  const places = scene.pieces.flatMap((piece) => piece.rows?.flat() ?? []);
+function howToMove(places) {
   const any = (test) => places.some((place) => place.steps.some((step) => test(step, place)));
   if (any((step, place) => step.to === place.name && place.group))
     return "Drag a piece, or tap it and then a place. Tap it twice to turn it.";

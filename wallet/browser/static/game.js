@@ -4,7 +4,7 @@ import { h } from "../common/dom.js";
 import { drawScene } from "../common/scene.js";
 import { controlsFor } from "./controls.js";
 import { announce } from "./frame.js";
-import { capitalized, errands, sentence, singleClicksOnly, slot } from "./parts.js";
+import { capitalized, errands, sentence, slot } from "./parts.js";
 import { drawMoves, drawNews, drawRounds } from "./record.js";
 import { drawAgreement, drawInvitation, drawRematch, drawSilence, drawWaysOut, seatAt } from "./seat.js";
 import { drawNotes, drawOpponent, drawStanding, drawTerms, drawTroubles } from "./strip.js";
@@ -53,7 +53,6 @@ export function gamePage(id) {
       ),
     ),
   );
-  singleClicksOnly(element, ".scene, .plays");
 
   let owed = null;
   function draw() {

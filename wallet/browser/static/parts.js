@@ -2,6 +2,7 @@
 
 import { h, redraw } from "../common/dom.js";
 import { printable } from "../common/format.js";
+import { keepClear } from "./guard.js";
 import { Refusal } from "./wallet.js";
 
 /**
@@ -107,7 +108,7 @@ export function confirmed({ title, yes, danger }, ...content) {
     { type: "button", autofocus: true, onclick: () => dialog.close() },
     yes ? "Cancel" : "Close",
   );
-  const agree = yes && h("button", { class: danger ? "danger" : "primary" }, yes);
+  const agree = yes && h("button.plays", { class: danger ? "danger" : "primary" }, yes);
   const dialog = h(
     "dialog",
     { "aria-labelledby": "question" },
@@ -119,35 +120,13 @@ export function confirmed({ title, yes, danger }, ...content) {
       h("div.row.answers", cancel, agree),
     ),
   );
-  singleClicksOnly(dialog);
   document.body.append(dialog);
   dialog.showModal();
+  if (agree) keepClear(dialog, agree);
   return new Promise((resolve) =>
     dialog.addEventListener("close", () => {
       dialog.remove();
       resolve(dialog.returnValue === "yes");
     }),
-  );
-}
-
-/**
- * Ignore the rest of a double click, and a held Enter, on whatever matches. The house answers
- * faster than a finger, so the second click would land on the next move's button.
- */
-export function singleClicksOnly(container, selector = "button") {
-  const ignoreIf = (repeats) => (event) => {
-    if (!repeats(event) || !event.target.closest(selector)) return;
-    event.preventDefault();
-    event.stopPropagation();
-  };
-  container.addEventListener(
-    "click",
-    ignoreIf((event) => event.detail > 1),
-    true,
-  );
-  container.addEventListener(
-    "keydown",
-    ignoreIf((event) => event.repeat && event.key === "Enter"),
-    true,
   );
 }

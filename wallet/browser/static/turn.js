@@ -24,7 +24,14 @@ export function turnAt(id, attempt, onChange) {
     game = view;
   }
 
-  const picture = () => ({ ...game, ...draft, ...(sent && { headline: SENDING }) });
+  function picture() {
+    const { prompt, headline } = { ...game, ...draft };
+    // On a phone the buttons beside a board are out of view, so the headline tells of a draw.
+    const saysMore = prompt?.steps.length > 0 && prompt.question.startsWith(headline.text);
+    const text = saysMore ? prompt.question : headline?.text;
+    return { ...game, ...draft, headline: sent ? SENDING : headline && { ...headline, text } };
+  }
+
   const waits = () => Boolean(sent) || !game.prompt;
 
   /** A quick player is ahead of the picture, so what they do waits for the draft before it. */
