@@ -9,15 +9,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn, Self
 
-import aiosqlite
-
 from mano.channel.accounts import Account
 from mano.channel.binary import Reader
 from mano.channel.frames import MAX_FRAME_BYTES
 from mano.channel.receipts import Receipt, encode_receipts, read_receipts
 from mano.relay import metrics
 from mano.rules.errors import ManoError
-from mano.service.database import Schema, connect_async
+from mano.service.database import Database, Schema
 
 SCHEMA = Schema(
     "relay store",
@@ -89,16 +87,16 @@ class Change:
 
 
 class Store:
-    def __init__(self, database: aiosqlite.Connection) -> None:
+    def __init__(self, database: Database) -> None:
         self._database = database
         # A read on this connection would otherwise see a write that may yet fail.
         self._turn = asyncio.Lock()
-        self.failure: str | None = None
+        self.failure = database.fault
         """Why the last write failed, if it did."""
 
     @classmethod
     async def open(cls, folder: Path) -> Self:
-        return cls(await connect_async(folder / "relay.db", SCHEMA))
+        return cls(await Database.open(folder / "relay.db", SCHEMA))
 
     async def close(self) -> None:
         await self._database.close()
@@ -176,7 +174,7 @@ class Store:
     async def _read(self, query: str, *values: object) -> list[Any]:
         async with self._turn:
             try:
-                return list(await self._database.execute_fetchall(query, values))
+                return list(await self._database.reader.execute_fetchall(query, values))
             except sqlite3.Error as error:
                 log.error("cannot read the store: %s", error)
                 raise StorageFailed(f"the relay cannot read its store: {error}") from None
@@ -197,12 +195,13 @@ class Store:
                 self.failure = None
 
     async def _commit(self, statements: Sequence[Statement]) -> None:
+        connection = await self._database.writer()
         try:
-            await self._database.execute("BEGIN IMMEDIATE")
+            await connection.execute("BEGIN IMMEDIATE")
             for statement, rows in statements:
                 if rows:
-                    await self._database.executemany(statement, rows)
-            await self._database.commit()
+                    await connection.executemany(statement, rows)
+            await connection.commit()
         except BaseException:
-            await self._database.rollback()
+            await connection.rollback()
             raise

@@ -1,17 +1,22 @@
-"""Opening SQLite files: durable, marked with their kind, and versioned."""
+"""Opening SQLite files: durable, private, marked with their kind, and versioned."""
 
+import asyncio
 import sqlite3
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 import aiosqlite
 
 from mano.rules.errors import ManoError
+from mano.service.files import is_full, make_private
 
 BUSY_SECONDS = 30
+SUFFIXES = "-journal", "-wal", "-shm", ""
+"""Of the files that make up a store."""
 OLDEST_SQLITE = (3, 35, 0)
 """The first in which an upsert needs no conflict target."""
 
@@ -45,6 +50,8 @@ def connect(path: Path, schema: Schema) -> sqlite3.Connection:
     with _opening(path, schema, path) as connection:
         # The version is read before anything is written, so that a refused file stays untouched.
         current = _version(connection, path, schema) == len(schema.steps)
+        for suffix in SUFFIXES:
+            make_private(Path(f"{path.resolve()}{suffix}"))
         connection.execute("PRAGMA synchronous=FULL")
         connection.execute("PRAGMA fullfsync=ON")  # On macOS, fsync stops at the drive's cache.
         (_use_rollback_journal if schema.single_file else _use_write_ahead_log)(connection)
@@ -59,20 +66,72 @@ async def connect_async(path: Path, schema: Schema) -> aiosqlite.Connection:
     return await aiosqlite.Connection(lambda: connect(path, schema), iter_chunk_size=256)
 
 
+class Database:
+    """The store of a server that holds its folder, and has to serve even from a full disk.
+
+    If there is no room to open the file, a copy in memory is read until there is.
+    """
+
+    def __init__(self, path: Path, schema: Schema) -> None:
+        self._path, self._schema = path, schema
+        self._reopening = asyncio.Lock()
+        self.reader: aiosqlite.Connection
+        self.fault: str | None = None
+        """Why the reader is a copy."""
+
+    @classmethod
+    async def open(cls, path: Path, schema: Schema) -> Self:
+        self = cls(path, schema)
+        try:
+            self.reader = await connect_async(path, schema)
+        except ManoError as error:
+            if error.reason != "storage" or is_damage(error) or not path.is_file():
+                raise
+            copy = aiosqlite.Connection(lambda: copy_to_memory(path, schema), iter_chunk_size=256)
+            self.reader, self.fault = await copy, str(error)
+        return self
+
+    async def writer(self) -> aiosqlite.Connection:
+        """The connection to the file itself, or an `sqlite3.Error` while there can be none."""
+        if self.fault:
+            async with self._reopening:
+                if self.fault:
+                    await self._reopen()
+        return self.reader
+
+    async def _reopen(self) -> None:
+        copy = self.reader
+        try:
+            self.reader, self.fault = await connect_async(self._path, self._schema), None
+        except ManoError as error:
+            raise sqlite3.OperationalError(str(error)) from None
+        await copy.close()
+
+    async def close(self) -> None:
+        await self.reader.close()
+
+
 def copy_to_memory(path: Path, schema: Schema) -> sqlite3.Connection:
     """A migrated copy of a store, which takes no room on disk. Writes to it are not kept."""
     with _opening(path, schema, ":memory:") as copy:
         try:
             _copy(path, schema, copy, "NORMAL")
-        except sqlite3.OperationalError:
-            # With the file to itself, SQLite indexes a write-ahead log in memory, not on disk.
-            _copy(path, schema, copy, "EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY:
+                raise
+            # With the file to itself, SQLite indexes a write-ahead log in memory, not on disk. With
+            # no log the file is whole, and SQLite must be kept from making one.
+            logged = any(Path(f"{path.resolve()}{log}").exists() for log in ("-wal", "-journal"))
+            _copy(path, schema, copy, "EXCLUSIVE", "" if logged else "immutable=1")
         _migrate(copy, path, schema)
     return copy
 
 
-def _copy(path: Path, schema: Schema, copy: sqlite3.Connection, locking: str) -> None:
-    with closing(sqlite3.connect(path, timeout=BUSY_SECONDS)) as stored:
+def _copy(
+    path: Path, schema: Schema, copy: sqlite3.Connection, locking: str, how: str = ""
+) -> None:
+    uri = f"{path.absolute().as_uri()}?{how}"
+    with closing(sqlite3.connect(uri, timeout=BUSY_SECONDS, uri=True)) as stored:
         stored.execute(f"PRAGMA locking_mode={locking}")
         _version(stored, path, schema)
         stored.backup(copy)
@@ -93,6 +152,10 @@ def _opening(path: Path, schema: Schema, target: Path | str) -> Iterator[sqlite3
             f"{sqlite3.sqlite_version}: install mano with a Python that has a newer one",
             "old_sqlite",
         )
+    if isinstance(target, Path):
+        # SQLite gives its other files the mode of this one. If it cannot be made, SQLite says why.
+        with suppress(OSError):
+            target.touch(0o600, exist_ok=False)
     try:
         with ExitStack() as undo:
             connection = sqlite3.connect(target, timeout=BUSY_SECONDS, isolation_level=None)
@@ -101,7 +164,8 @@ def _opening(path: Path, schema: Schema, target: Path | str) -> Iterator[sqlite3
             undo.pop_all()
     except sqlite3.Error as error:
         kind = Damaged if is_damage(error) else ManoError
-        raise kind(f"cannot open the {schema.name} {path}: {error}", "storage") from None
+        cause = f"{error}{' (the disk is full)' * is_full(path.parent)}"
+        raise kind(f"cannot open the {schema.name} {path}: {cause}", "storage") from None
 
 
 def _migrate(connection: sqlite3.Connection, path: Path, schema: Schema) -> None:

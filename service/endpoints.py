@@ -52,7 +52,8 @@ class Endpoint:
 
 def announce(program: str, url: str) -> None:
     """Say on standard output that a server is ready. Whoever started it waits for this line."""
-    print(f"{program} listening on {url}", flush=True)
+    with suppress(OSError):  # A log on a full disk must not stop a server.
+        print(f"{program} listening on {url}", flush=True)
 
 
 def make_room_for(connections: int) -> int:

@@ -20,7 +20,7 @@ from mano.node.storage.folder import CHAIN_FILE, KEY_FILE, Keys, mark_behind
 from mano.node.storage.store import Store
 from mano.rules.errors import ManoError
 from mano.service.database import connect
-from mano.service.files import flush, hold_folder
+from mano.service.files import flush, hold_folder, make_private
 
 FORMAT = "mano-node-backup/1"
 MANIFEST_FILE = "manifest.json"
@@ -116,7 +116,7 @@ def restore_backup(source: Path, folder: Path, passphrase: str | None = None) ->
         if needed > shutil.disk_usage(folder).free:
             raise ManoError(f"{folder} has no room for the backup's {needed:,} bytes", "storage")
         for name in _members(manifest):
-            Path(archive.extract(name, scratch)).chmod(0o600)
+            make_private(Path(archive.extract(name, scratch)))
         if Manifest.of(scratch) != manifest:
             raise Malformed("its chain is not the one that its manifest names")
         if manifest.has_key:

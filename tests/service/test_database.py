@@ -154,9 +154,9 @@ import resource
 from mano.service.database import *
 resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 try:
-    connect({str(path)!r}, {SECOND!r})
+    connect(Path({str(path)!r}), {SECOND!r})
 except ManoError as error:
-    copy = copy_to_memory({str(path)!r}, {SECOND!r})
+    copy = copy_to_memory(Path({str(path)!r}), {SECOND!r})
     print(is_damage(error), *copy.execute("SELECT * FROM notes"))
 """
     assert subprocess.check_output([sys.executable, "-c", script]) == b"False ('kept', 7)\n"
@@ -175,6 +175,19 @@ def test_damage_is_told_from_other_failures(path, opener, spoil):
     with pytest.raises(ManoError) as refusal:
         opener(path, SECOND)
     assert is_damage(refusal.value)
+
+
+@pytest.mark.parametrize("schema", [FIRST, SINGLE])
+@pytest.mark.parametrize("left_open", [False, True], ids=["new", "of an earlier release"])
+def test_no_file_of_a_store_can_be_read_by_others(path, schema, left_open):
+    with closing(connect(path, schema)) as connection:
+        connection.execute("INSERT INTO notes VALUES ('secret')")
+        if left_open:
+            for file in path.parent.iterdir():
+                file.chmod(0o644)
+            connect(path, schema).close()
+        modes = [file.stat().st_mode & 0o777 for file in path.parent.iterdir()]
+    assert modes == [0o600] * (2 if schema is SINGLE else 3)
 
 
 def test_an_old_sqlite_is_refused_before_any_file_is_made(path, monkeypatch):

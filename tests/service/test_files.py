@@ -1,10 +1,13 @@
 import os
 import stat
+from contextlib import ExitStack
 
 import pytest
+from filelock import FileLock
 
 from mano.rules.errors import ManoError
 from mano.service.files import hold_folder, write_private
+from tests.disks import filled, small_disk, stick
 from tests.programs import Process
 
 HOLDER = """
@@ -59,3 +62,24 @@ def test_a_write_that_the_disk_refuses_leaves_the_old_file_and_no_draft(tmp_path
     with pytest.raises(OSError, match="No space"):
         write_private(path, b"second", replace=True)
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"first"]
+
+
+def test_a_disk_with_no_hard_links_takes_a_file_and_keeps_one_that_is_there(tmp_path):
+    with stick(tmp_path / "stick") as folder:
+        write_private(folder / "key", b"first")
+        with pytest.raises(FileExistsError):
+            write_private(folder / "KEY", b"second")
+        assert [file.read_bytes() for file in folder.iterdir()] == [b"first"]
+
+
+def test_a_folder_with_no_room_for_a_lock_is_still_held(tmp_path):
+    with small_disk(tmp_path / "disk") as folder, ExitStack() as held:
+        with filled(folder, inodes=True):
+            held.enter_context(hold_folder(folder))
+        with pytest.raises(ManoError, match="in use by another process"), hold_folder(folder):
+            pass
+
+
+def test_a_folder_that_an_earlier_release_holds_is_refused(tmp_path):
+    with FileLock(tmp_path / "lock"), pytest.raises(ManoError, match="in use"):
+        hold_folder(tmp_path).__enter__()

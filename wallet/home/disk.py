@@ -2,16 +2,16 @@
 
 import sqlite3
 from collections import Counter
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
 from itertools import count
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 
 from mano.rules.errors import ManoError
-from mano.service.database import connect, copy_to_memory, is_damage
-from mano.service.files import write_private
+from mano.service.database import SUFFIXES, connect, copy_to_memory, is_damage
+from mano.service.files import flush, make_private, write_private
 from mano.wallet.home.store import SCHEMA, in_memory
 
 NAME = "wallet.db"
@@ -49,9 +49,6 @@ class FileDisk:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if _damaged(self._path):
                 self._put_aside()
-            # SQLite gives its journal the mode of the database, and receipts can hold secrets.
-            if not self._path.exists():
-                self._path.touch(mode=0o600)
             self.db, self.fault = connect(self._path, SCHEMA), None
             self._inode = _inode(self._path)
         except (ManoError, OSError) as error:
@@ -67,9 +64,9 @@ class FileDisk:
                 return  # Another process was first.
             names = (Path(f"{self._path}.damaged-{number}") for number in count(1))
             aside = next(name for name in names if not name.exists())
-            for suffix in "-journal", "-wal", "-shm", "":
+            for suffix in SUFFIXES:
                 with suppress(FileNotFoundError):
-                    Path(f"{self._path}{suffix}").rename(f"{aside}{suffix}")
+                    make_private(Path(f"{self._path}{suffix}").rename(f"{aside}{suffix}"))
             self.set_aside = str(aside)
 
 
@@ -101,19 +98,26 @@ def back_up(home: Path, target: Path) -> None:
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise ManoError(f"{target} exists, and a backup replaces nothing", "exists")
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        # The folder gets its name last, so that half a backup is never taken for one.
-        with TemporaryDirectory(dir=target.parent) as scratch:
-            draft = Path(scratch, "wallet")
-            draft.mkdir(mode=0o700)
-            for file in home / "key.json", home / "settings.json":
-                if file.exists():
-                    write_private(draft / file.name, file.read_bytes())
-            if (home / NAME).exists():
-                if _damaged(home / NAME):
-                    raise sqlite3.DatabaseError(f"{NAME} is damaged")
-                with closing(copy_to_memory(home / NAME, SCHEMA)) as copy:
-                    write_private(draft / NAME, copy.serialize())
-            draft.rename(target)
+        with ExitStack() as undo:
+            if not target.exists():
+                target.mkdir(mode=0o700, parents=True)
+                undo.callback(target.rmdir)
+            for name, data in _contents(home):
+                write_private(target / name, data)
+                undo.callback((target / name).unlink)
+            flush(target.parent)
+            undo.pop_all()
     except (OSError, sqlite3.Error) as error:
         raise ManoError(f"no backup was made: {error}", "storage") from None
+
+
+def _contents(home: Path) -> Iterator[tuple[str, bytes]]:
+    """The key comes last, so that half a backup is never taken for a wallet."""
+    if (home / NAME).exists():
+        if _damaged(home / NAME):
+            raise sqlite3.DatabaseError(f"{NAME} is damaged")
+        with closing(copy_to_memory(home / NAME, SCHEMA)) as copy:
+            yield NAME, copy.serialize()
+    for name in "settings.json", "key.json":
+        if (home / name).exists():
+            yield name, (home / name).read_bytes()
