@@ -9,6 +9,7 @@ import click
 from mano.node.cli.options import data_option
 from mano.node.storage.backup import restore_backup, write_backup
 from mano.node.storage.encryption import is_sealed
+from mano.node.storage.folder import is_for_play
 from mano.rules.errors import ManoError
 from mano.service.commands import json_option, print_json
 from mano.service.textfiles import read_passphrase
@@ -22,31 +23,38 @@ passphrase_option = click.option(
 )
 
 
-def _passphrase(file: str | None, *, new: bool) -> str:
+def _passphrase(file: str | None, *, new: bool, otherwise: str = "") -> str:
     if file is not None:
         return read_passphrase(file)
     if PASSPHRASE_VARIABLE in os.environ:
         return os.environ[PASSPHRASE_VARIABLE]
     if not os.isatty(0):
         message = f"give the backup's passphrase with --passphrase-file or {PASSPHRASE_VARIABLE}"
-        raise ManoError(message, "locked")
+        raise ManoError(message + otherwise, "locked")
     return str(click.prompt("Passphrase", hide_input=True, confirmation_prompt=new, err=True))
 
 
 @click.command()
 @data_option
 @click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
-@click.option("--encrypt", is_flag=True, help="Under a passphrase. --passphrase-file implies it.")
+@click.option(
+    "--encrypt/--no-encrypt",
+    default=None,
+    help="Under a passphrase. The default, unless the chain is for play money.",
+)
 @passphrase_option
 @json_option
 def backup(
-    folder: Path, file: Path, encrypt: bool, passphrase_file: str | None, as_json: bool
+    folder: Path, file: Path, encrypt: bool | None, passphrase_file: str | None, as_json: bool
 ) -> None:
     """Copy a data folder to one file. Its node may keep running."""
-    encrypt = encrypt or passphrase_file is not None
-    manifest = write_backup(
-        folder, file, _passphrase(passphrase_file, new=True) if encrypt else None
-    )
+    if encrypt is False and passphrase_file is not None:
+        raise click.UsageError("--passphrase-file encrypts: drop it, or --no-encrypt")
+    if encrypt is None:
+        encrypt = passphrase_file is not None or not is_for_play(folder)
+    otherwise = ", or back up in the clear with --no-encrypt"
+    passphrase = _passphrase(passphrase_file, new=True, otherwise=otherwise) if encrypt else None
+    manifest = write_backup(folder, file, passphrase)
     if as_json:
         print_json({**manifest.to_json(), "encrypted": encrypt})
         return

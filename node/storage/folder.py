@@ -109,6 +109,11 @@ def holds_chain(folder: Path) -> bool:
     return True
 
 
+def is_for_play(folder: Path) -> bool:
+    with closing(Store(folder / CHAIN_FILE, migrate=False)) as store:
+        return store.genesis.dev
+
+
 def mark_behind(folder: Path) -> None:
     """Note that others may hold later blocks, so that nothing signs from here on its own word."""
     if not (folder / BEHIND_FILE).exists():

@@ -11,6 +11,7 @@ from mano.node.storage.folder import Keys
 from mano.rules.errors import ManoError
 from tests.node.live import new_chain
 from tests.node.processes import report
+from tests.programs import run
 
 PART = 64
 
@@ -68,3 +69,15 @@ async def test_the_commands_take_a_passphrase_file_as_an_editor_saves_it(tmp_pat
     secret.write_text("sésame", encoding="utf-8")
     await report("restore", "--data", tmp_path / "new", file, "--passphrase-file", secret)
     assert Keys.read(tmp_path / "new") == Keys.read(folder)
+
+
+def test_off_play_money_a_backup_is_encrypted_unless_told_otherwise(tmp_path):
+    data = "--data", tmp_path / "node"
+    run("mano-node", "init", *data)
+    refused = run("mano-node", "backup", *data, tmp_path / "sealed")
+    assert "MANO_BACKUP_PASSPHRASE, or back up in the clear with --no-encrypt" in refused.stderr
+    assert (refused.returncode, list(tmp_path.iterdir())) == (1, [tmp_path / "node"])
+    for name, *options in ("sealed",), ("plain", "--no-encrypt"):
+        env = {"MANO_BACKUP_PASSPHRASE": "secret"}
+        run("mano-node", "backup", *data, tmp_path / name, *options, env=env)
+        assert encryption.is_sealed(tmp_path / name) == (not options)
