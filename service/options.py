@@ -5,8 +5,7 @@ from ipaddress import ip_address
 import click
 
 from mano.channel.urls import parse_url
-
-NTFY_TOKEN = "MANO_NTFY_TOKEN"
+from mano.service.children import NTFY_TOKEN
 
 node_option = click.option(
     "--node",

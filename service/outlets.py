@@ -11,6 +11,7 @@ from mano.lazy import load
 from mano.rules.errors import ManoError
 from mano.service.alarm import Outlet
 from mano.service.alerts import Alert
+from mano.service.children import child_environment
 
 COMMAND_SECONDS = 60
 MOST_URLS = 8
@@ -51,14 +52,13 @@ def _failure(what: str) -> ManoError:
 
 
 async def _run(command: str, details: bytes) -> int:
-    environment = {name: value for name, value in os.environ.items() if name != "MANO_PASSPHRASE"}
     # The pipe is filled first, since the command may end without ever reading it.
     reading, writing = os.pipe()
     try:
         with os.fdopen(writing, "wb") as pipe:
             pipe.write(details)
         process = await asyncio.create_subprocess_shell(
-            command, stdin=reading, stdout=2, env=environment, start_new_session=True
+            command, stdin=reading, stdout=2, env=child_environment(), start_new_session=True
         )
     finally:
         os.close(reading)

@@ -7,10 +7,10 @@ import click
 
 from mano.channel.urls import DEFAULT_NODE, parse_nodes
 from mano.rules.errors import ManoError
+from mano.service.children import NTFY_TOKEN
 from mano.service.endpoints import LOOPBACK, Endpoint
 from mano.service.eventloop import run_server
 from mano.service.options import (
-    NTFY_TOKEN,
     node_option,
     notify_option,
     ntfy_option,

@@ -18,6 +18,7 @@ from functools import lru_cache
 from mano.channel.accounts import Account, AccountKind
 from mano.channel.binary import u32
 from mano.channel.signatures import verify
+from mano.service.children import child_environment
 
 MOST_UNANSWERED = 3
 
@@ -61,6 +62,7 @@ class Checker:
                     command,
                     stdin=theirs.fileno(),
                     stdout=subprocess.DEVNULL,
+                    env=child_environment(),
                     start_new_session=True,
                 )
             ours.setblocking(False)

@@ -15,9 +15,10 @@ from mano.service.endpoints import LOOPBACK, Endpoint, announce
 from mano.service.eventloop import run
 from mano.service.tasks import alongside
 from mano.wallet import Autonomy
-from mano.wallet.browser.links import game_link, opened_in_browser
+from mano.wallet.browser.links import game_link
 from mano.wallet.browser.server import serving_pages
 from mano.wallet.cli.offers import GAME_NAMES, chosen_game, game_options
+from mano.wallet.local.browser import opened_in_browser
 from mano.wallet.local.demo.stage import TICK_SECONDS, Stage, set_stage
 from mano.wallet.local.demo.story import WINDOW_STEP, Story, decided
 from mano.wallet.terminal.screen import Screen
@@ -83,7 +84,7 @@ async def _in_browser(screen: Screen, game: Game, cheat: bool, no_open: bool) ->
             screen.tell("The bot also takes any offer that you make. Ctrl-C ends the demo.")
             announce("mano ui", link)
             if not no_open:
-                stack.enter_context(opened_in_browser(link, stage.folder))
+                stack.enter_context(opened_in_browser(link, stage.folder, screen.tell))
             await _hurry_windows(stage)
 
 

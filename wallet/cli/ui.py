@@ -9,11 +9,11 @@ import click
 from mano.service.endpoints import LOOPBACK, Endpoint, announce
 from mano.wallet import Autonomy, Wallet
 from mano.wallet.browser.access import parse_public_url
-from mano.wallet.browser.links import opened_in_browser
 from mano.wallet.browser.server import serving_pages
 from mano.wallet.cli.options import Call, Key, with_wallet
 from mano.wallet.cli.play import autonomy_options
 from mano.wallet.cli.telling import Telling, with_telling
+from mano.wallet.local.browser import opened_in_browser
 
 
 @click.command()
@@ -59,9 +59,10 @@ async def ui(
                 serving_pages(wallet, endpoint, call.screen.tell, autonomy, alerts, public_url)
             )
             if call.as_json:
-                call.report({"url": link})
+                with suppress(OSError):  # A log on a full disk must not end the watch.
+                    call.report({"url": link})
             else:
                 announce("mano ui", link)
             if not no_open:
-                stack.enter_context(opened_in_browser(link, call.home))
+                stack.enter_context(opened_in_browser(link, call.home, call.screen.tell))
             await asyncio.Future()

@@ -11,9 +11,10 @@ from pathlib import Path
 
 from mano.channel.amounts import format_amount
 from mano.rules.errors import ManoError
+from mano.service.children import NTFY_TOKEN
 from mano.service.endpoints import LOOPBACK, Endpoint
 from mano.service.eventloop import TETHER
-from mano.service.options import NTFY_TOKEN
+from mano.service.files import is_full, make_private
 
 FEE = 60_000
 """Of a new chain. Friends stake 1 or 2 ZBC: at a lower fee the larger pot would repay a cheat for
@@ -29,6 +30,9 @@ class Child:
     log: Path
 
     def failure(self) -> ManoError:
+        if is_full(self.log.parent):
+            message = f"the {self.name} has stopped, and the disk is full: see {self.log.parent}"
+            return ManoError(message, "server_failed")
         lines = self.log.read_text(errors="replace").splitlines()
         last = lines[-1] if lines else ""
         if last.startswith("error: "):
@@ -119,9 +123,10 @@ async def _child(name: str, folder: Path, *arguments: str) -> AsyncIterator[Chil
     environment = {
         key: value
         for key, value in os.environ.items()
-        if key == NTFY_TOKEN or not key.startswith("MANO_")
+        if (key, name) == (NTFY_TOKEN, "tower") or not key.startswith("MANO_")
     }
     with log.open("ab") as errors:
+        make_private(log)
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-m", f"mano.{name}", *arguments),
             stdin=PIPE,

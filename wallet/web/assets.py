@@ -11,6 +11,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from mano.rules.errors import ManoError
+from mano.service.children import child_environment
 
 RECIPE = Path(__file__).with_name("npm")
 """The lock file has each package's hash and no address, so npm's own registry setting holds."""
@@ -60,7 +61,12 @@ def cached(name: str, recipe: bytes, make: Callable[[Path], Path]) -> Path:
 def run(folder: Path, *command: str) -> None:
     try:
         subprocess.run(
-            command, cwd=folder, capture_output=True, timeout=PATIENCE_SECONDS, check=True
+            command,
+            cwd=folder,
+            env=child_environment(),
+            capture_output=True,
+            timeout=PATIENCE_SECONDS,
+            check=True,
         )
     except FileNotFoundError:
         raise ManoError(NO_NPM, "no_npm") from None
