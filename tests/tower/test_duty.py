@@ -78,7 +78,7 @@ async def test_a_full_disk_is_unhealthy_until_there_is_room_and_claims_are_answe
 async def test_a_store_that_cannot_be_written_is_unhealthy_before_any_deposit(node, tmp_path):
     async with running_tower(tmp_path, node) as tower:
         await mined(node, tower)
-        await tower.holdings.store._db.execute("PRAGMA query_only = 1")
+        await tower.holdings.store._db.reader.execute("PRAGMA query_only = 1")
         assert await troubles(tower) == ["storage"]
 
 
