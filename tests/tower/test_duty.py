@@ -62,7 +62,7 @@ async def test_a_full_disk_is_unhealthy_until_there_is_room_and_claims_are_answe
     monkeypatch.setattr(holdings, "PROBE_SECONDS", 0)
     async with running_tower(tmp_path, node) as tower:
         long = filing(node, await node.start(GOMOKU_32), 300, FULL_BOARD)
-        app, database = await cheated_game(node, tower), tower.holdings.store._db
+        app, database = await cheated_game(node, tower), tower.holdings.store._db.reader
         await database.execute("PRAGMA max_page_count = 1")
         with pytest.raises(sqlite3.OperationalError, match="full"):
             await tower.deposit(long)
