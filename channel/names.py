@@ -8,12 +8,12 @@ from mano.channel.accounts import Account
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.rules.text import quoted
+from mano.rules.unseen import EMOJI, SHAPING, is_unseen
 
 MOST_CHARACTERS = 24
-_JOINING = " .-_'’🏻🏼🏽🏾🏿"
-"""What may follow a first character, besides marks. The last five tint an emoji."""
-_BLANKS = "\u115f\u1160\u3164\uffa0\u2800"
-"""Letters and symbols that show nothing."""
+_JOINING = " .-_'’"
+"""What may follow a first character, besides marks."""
+_EMOJI = rf"[{EMOJI}]|[#*]\u20e3"
 _MESSAGE = re.compile(rb"[0-9a-f]{16} (.+)")
 
 
@@ -22,11 +22,14 @@ def parse_name(text: str) -> str:
     name = unicodedata.normalize("NFC", " ".join(text.split()))
     if len(name) > MOST_CHARACTERS:
         raise ManoError(f"a name has at most {MOST_CHARACTERS} characters", "bad_name")
-    for place, character in enumerate(name):
+    for place, character in enumerate(re.sub(_EMOJI, "☺", re.sub(SHAPING, "", name))):
         kind = unicodedata.category(character)
         stands_alone = kind[0] in "LN" or kind == "So"
         follows = kind[0] == "M" or character in _JOINING
-        if character in _BLANKS or not (stands_alone or follows):
+        if is_unseen(character):
+            message = f"a name hides nothing, and this has the unseen U+{ord(character):04X}"
+            raise ManoError(message, "bad_name")
+        if not (stands_alone or follows):
             message = f"a name has letters, digits, emoji, spaces and .-_', not {quoted(character)}"
             raise ManoError(message, "bad_name")
         if not (place or stands_alone):

@@ -3,21 +3,31 @@
 import re
 from collections.abc import Iterable
 
+from mano.rules.unseen import EMOJI, SHAPING
+
 _QUOTED_LENGTH = 40
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,18}")
 _HUNDREDTHS = re.compile(r"[x×]?([0-9]{1,9})(?:[.,]([0-9]{1,2})|(\.[0-9]{2})0+)?[x×]?")
 
 
 def printable(text: str) -> str:
-    """Spell out control, escape, direction and other invisible characters, as `\\x1b`."""
+    """Spell out control, escape, direction and other invisible characters, as `\\x1b`.
+
+    Emoji stay whole, and so do the words of scripts that need a joiner.
+    """
     if text.isprintable():
         return text
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
+    return re.sub(f"(?s){SHAPING}|[{EMOJI}]|(.)", lambda c: _spelt(c[1]) if c[1] else c[0], text)
 
 
 def quoted(text: str) -> str:
-    """Typed text as an error message repeats it: on one short line."""
-    return f"'{printable(text[:_QUOTED_LENGTH])}{'…' if len(text) > _QUOTED_LENGTH else ''}'"
+    """Typed text as an error message repeats it: on one short line, with nothing unseen."""
+    start = "".join(map(_spelt, text[:_QUOTED_LENGTH]))
+    return f"'{start}{'…' if len(text) > _QUOTED_LENGTH else ''}'"
+
+
+def _spelt(character: str) -> str:
+    return character if character.isprintable() else character.encode("unicode_escape").decode()
 
 
 def bare(name: str) -> str:
