@@ -9,13 +9,21 @@ from urllib.parse import quote, unquote, urlsplit
 from mano.channel.apps import app_id_of, short_id
 from mano.channel.urls import parse_url
 from mano.rules.errors import ManoError
+from mano.rules.unseen import as_seen
 
-_NODE = r"https?://(?:(?!https?://)\S)+"
-"""Its path may hold a hash too, so it runs to the last one before the next URL."""
-_FORM = re.compile(rf"mano\+({_NODE})/([0-9a-f]{{64}})(?:/([0-9a-f]{{16}}))?/?", re.IGNORECASE)
-_AMONG_WORDS = re.compile(rf"{_FORM.pattern}(?![0-9a-z/])", re.IGNORECASE)
-_BEFORE = re.compile(r"^(manojoin)?\W*(https?://[^#]*#)?")
-MOST_CHARACTERS = 2000
+MOST_CHARACTERS = 10_000
+_MOST_ENCODINGS = 4
+# A space may stand anywhere, for a line that was wrapped.
+_START = re.compile(f"(?={' ?'.join(map(re.escape, 'mano+http'))})", re.IGNORECASE)
+_DIGIT = "(?: ?[0-9a-f])"
+_FORM = re.compile(
+    rf"[^+]*\+(?P<node>[htps ]+: ?/ ?/[\w .:/~\[\]-]+?(?: ?/{_DIGIT}{{64}})* ?)"
+    rf"/(?P<chain>{_DIGIT}{{64}})(?: ?/(?P<game>{_DIGIT}{{16}}))?(?!/?[0-9a-z])",
+    re.IGNORECASE,
+)
+"""The node runs to the first hash, or run of hashes, and so takes in no URL that follows."""
+_STRAY_GAME = re.compile(r"[ >]*[/%]|(?:\W*[0-9a-f]){16}", re.IGNORECASE)
+_LIKE_A_WORD = re.compile(r" [0-9a-f]{1,7}$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -46,23 +54,52 @@ class Invitation:
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        """Read one, or a link, as chat programs deliver it: wrapped, quoted, or among words."""
-        text = re.sub(r"#\S+", lambda fragment: unquote(fragment[0]), text[:MOST_CHARACTERS])
-        found = {match[0].rstrip("/"): match for match in _AMONG_WORDS.finditer(text)}
+        """Read one, or a link, as mail and chat deliver it: wrapped, encoded, or among words."""
+        if len(text) > MOST_CHARACTERS:
+            raise _bad(f"give the invitation with at most {MOST_CHARACTERS:,} characters around it")
+        _, *pieces = _START.split(_plain(text))
+        if not pieces:
+            raise _bad("this holds no invitation: one reads mano+http://HOST/CHAIN/ID")
+        found = {cls._read(match) for match in map(_FORM.match, pieces) if match}
         if len(found) > 1:
-            raise ManoError(f"this holds {len(found)} invitations: give one", "bad_invitation")
-        joined = _BEFORE.sub("", "".join(text.split())).rstrip("<>'\"`.“”")
-        whole = next(iter(found.values()), None)
-        match = _FORM.fullmatch(joined) or whole
-        if match and whole and match[1] != whole[1]:
-            message = "it is unclear where the invitation ends: give it alone, on one line"
-            raise ManoError(message, "bad_invitation")
-        if match is None:
-            message = "the invitation is cut short or damaged: it reads mano+http://HOST/CHAIN/ID"
-            raise ManoError(message, "bad_invitation")
-        app_id = app_id_of(match[3]) if match[3] else None
-        return cls(parse_url(match[1]), bytes.fromhex(match[2]), app_id)
+            raise _bad(f"this holds {len(found)} invitations: give one")
+        # A link's caption is often its own start.
+        starts = (re.split(r"[^\w+:/.-]|\.\.", one)[0] for one in pieces if not _FORM.match(one))
+        if not found or not all(map(str(*found).startswith, starts)):
+            raise _bad("the invitation is cut short or damaged: it reads mano+http://HOST/CHAIN/ID")
+        return found.pop()
+
+    @classmethod
+    def _read(cls, match: re.Match[str]) -> Self:
+        """It ends with its digits, unless what follows could be a part of it."""
+        node, chain, game = (part.replace(" ", "") for part in match.groups(""))
+        after = match.string[match.end() :]
+        if not game and _STRAY_GAME.match(after):
+            raise _bad("the invitation's game is cut short or damaged: its id is 16 hex digits")
+        # A break may hide the start of another URL, an added hyphen, or a word such as `a`.
+        doubtful_node = ("- " if game else " ") in match["node"]
+        if doubtful_node or (_LIKE_A_WORD.search(match[0]) and re.search(r"\w", after)):
+            raise _bad(
+                "a space or a line break leaves the invitation unclear: give it in one piece"
+            )
+        try:
+            url = parse_url(node)
+        except ManoError as error:
+            raise _bad(f"the invitation's node is damaged: {error}") from None
+        return cls(url, bytes.fromhex(chain), app_id_of(game) if game else None)
 
     @staticmethod
     def resembles(text: str) -> bool:
-        return "/" in text
+        return "/" in text or "%" in text
+
+
+def _plain(text: str) -> str:
+    """Out of the links that it was put inside, and with one space for each break."""
+    for _ in range(_MOST_ENCODINGS):
+        text = " ".join(as_seen(text).split())
+        text = unquote(re.sub(r"% ?(\w) ?(\w)", r"%\1\2", text))
+    return " ".join(as_seen(text).split())
+
+
+def _bad(message: str) -> ManoError:
+    return ManoError(message, "bad_invitation")

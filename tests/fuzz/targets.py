@@ -35,6 +35,7 @@ from mano.node.storage.encryption import unseal
 from mano.rules.errors import ManoError
 from mano.rules.game import Viewpoint
 from mano.rules.registry import load_game
+from mano.rules.text import printable
 from mano.service.durations import blocks_in, span
 from mano.service.pages.pictures import prompt_json, scene_json
 from mano.service.textfiles import decode_text
@@ -285,7 +286,9 @@ def amount(data):
 def link(data):
     found = Invitation.parse(typed(data))
     with accepted():
-        assert Invitation.parse(f"Play me: {found.link('http://example.org/play')}") == found
+        link = found.link("http://example.org/play")
+        assert Invitation.parse(f"Play me: {link}, example.org/{bytes(32).hex()}") == found
+        assert Invitation.parse(f"https://example.org/?url={quote(link, safe='')}&a=b") == found
 
 
 @target(seeds.invitations)
@@ -295,11 +298,11 @@ def invitation(data):
         assert Invitation.parse(str(found)) == found
 
 
-@target(lambda: [one.encode() for one in ("night owl", "ふくろう 🦉")])
+@target(lambda: [one.encode() for one in ("night owl", "ふくろう 🦉", "Sam 🧑\u200d🚀")])
 def player_name(data):
     with accepted():  # Any bytes may be a stake's message.
         signed = name_in(data), name_in(b"0" * 16 + b" " + data)
-        assert all(name.isprintable() and parse_name(name) == name for name in signed)
+        assert all(printable(name) == name and parse_name(name) == name for name in signed)
     name = parse_name(typed(data))
     with accepted():
         assert name_in(stake_message(bytes(8), name)) == name

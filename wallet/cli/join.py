@@ -10,6 +10,7 @@ from mano.channel.invitation import Invitation
 from mano.channel.names import label
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
+from mano.rules.unseen import as_seen
 from mano.service.eventloop import run
 from mano.wallet import Autonomy, Quote, Wallet
 from mano.wallet.api.base import PLAY_MONEY
@@ -75,7 +76,7 @@ def join(call: Call, pasted: tuple[str, ...], **flags: bool) -> None:
     An invitation also makes a wallet if you have none, moves it to the invitation's chain, and
     gets play money there.
     """
-    text, how = " ".join(pasted), StakeFlags(**flags)
+    text, how = as_seen(" ".join(pasted)), StakeFlags(**flags)
     if not Invitation.resembles(text):
         run_with(call.wallet(Key.YES), lambda wallet: _join_by_id(call, wallet, text, how))
         return
