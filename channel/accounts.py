@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Self
 
@@ -13,6 +13,7 @@ import wallycore
 from mano.channel.binary import Malformed, Reader, sha3, u32
 from mano.rules.errors import ManoError
 from mano.rules.text import quoted
+from mano.rules.unseen import as_seen
 
 ACCOUNT_BYTES = 36
 MAX_ADDRESS_LENGTH = 200
@@ -35,6 +36,13 @@ class AccountKind(IntEnum):
 class Account:
     kind: AccountKind
     key: bytes
+    from_hex: bool = field(default=False, compare=False, repr=False)
+    """Whether it was read from an address in hex digits. It is the same account either way."""
+
+    @property
+    def has_checksum(self) -> bool:
+        """Without one, a slip in its address names another account, whose key nobody has."""
+        return self.kind is not AccountKind.SOLANA and not self.from_hex
 
     def encode(self) -> bytes:
         return u32(self.kind) + self.key
@@ -84,6 +92,7 @@ def parse_address(text: str) -> Account:
     text = text.strip()
     if len(text) > MAX_ADDRESS_LENGTH:
         raise BadAddress(f"an address is at most {MAX_ADDRESS_LENGTH} characters")
+    text = as_seen(text).strip()
     if re.fullmatch(r"[0-9a-fA-F]{64}|[0-9a-fA-F]{72}", text):
         return _parse_hex(text)
     # A Solana address may start with any letters, so it is tried before the prefixes are.
@@ -99,7 +108,7 @@ def parse_address(text: str) -> Account:
 
 def _parse_hex(digits: str) -> Account:
     try:
-        return Account.decode(bytes.fromhex(digits))
+        return replace(Account.decode(bytes.fromhex(digits)), from_hex=True)
     except Malformed as error:
         raise BadAddress(str(error), error.reason) from None
 

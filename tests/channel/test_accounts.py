@@ -40,6 +40,23 @@ def test_addresses_are_read_as_mail_and_qr_codes_reshape_them():
     assert parse_address(TAPROOT.upper()).key == KEY
 
 
+@pytest.mark.parametrize("address", [ZOOBC, TAPROOT, SOLANA, POLKADOT, KEY.hex()])
+def test_unseen_characters_are_no_part_of_an_address_unless_they_turn_it_round(address):
+    for unseen in "\u200b\u200c\u200d\u200e\u202a\u202c\u2060\u2069\ufeff\xad\ufe0f\u3164":
+        for text in f"{unseen} {address} {unseen}", unseen.join(address):
+            assert parse_address(text) == parse_address(address)
+    with pytest.raises(BadAddress):
+        parse_address(f"\u202e{address}")
+
+
+def test_solana_and_hex_are_the_forms_with_no_checksum():
+    checked = [parse_address(address) for address in (ZOOBC, TAPROOT, POLKADOT)]
+    assert all(account.has_checksum for account in checked)
+    for text in SOLANA, KEY.hex(), *(account.encode().hex() for account in checked):
+        assert not parse_address(text).has_checksum
+    assert {parse_address(KEY.hex())} == {checked[0]}
+
+
 @pytest.mark.parametrize("address", [ZOOBC, TAPROOT, POLKADOT])
 def test_no_single_slip_in_a_checksummed_address_names_an_account(address):
     for place, character in enumerate(address):

@@ -5,9 +5,12 @@ import stat
 
 import pytest
 
+from mano.channel.accounts import Account, AccountKind, parse_address
 from mano.cli import program
+from mano.rules import ManoError
+from mano.wallet import Wallet
 from tests.programs import run
-from tests.world import FEE, ZBC
+from tests.world import FEE, PASSPHRASE, ZBC
 
 
 def test_a_wallet_is_private_is_never_overwritten_and_comes_back_from_its_words(tmp_path):
@@ -51,6 +54,39 @@ def test_two_equal_payments_in_one_second_are_two_payments(world):
     world.mine()
     assert payee.json("balance")["balance"] == 3 * 150_000_000
     assert payer.balance == 100 * ZBC - 3 * (150_000_000 + FEE)
+
+
+def test_an_address_with_no_checksum_takes_force_until_the_chain_has_seen_it(world):
+    payer, friend = world.player(), world.player(funds=0)
+    solana = str(Account(AccountKind.SOLANA, bytes(range(200, 232))))
+    offer = "offer", "reversi", "--stake", "2", "--detach", "--opponent"
+    for address in solana[:-1], friend.account.key.hex():
+        for command in ("send", address, "2"), (*offer, address):
+            assert payer.json(*command, "--yes", status=1)["reason"] == "unknown_address"
+    world.mine()
+    assert payer.balance == 100 * ZBC
+    with world.mining():
+        payer.json("send", solana, "1", "--yes", "--force")
+        payer.json("send", solana, "1", "--yes")
+        payer.json("send", f"{friend.address}\u200b", "1", "--yes")
+        friend.json("send", payer.address, "0.99", "--yes")
+        assert friend.balance == 0
+        payer.json("send", friend.account.key.hex(), "1", "--yes")
+    assert (world.api(f"/accounts/{solana}")["balance"], friend.balance) == (2 * ZBC, ZBC)
+
+
+async def test_a_program_is_refused_such_an_address_too(world):
+    nobody = parse_address("cd" * 32)
+    async with Wallet.open(world.player().home, PASSPHRASE) as wallet:
+        quote = await wallet.quote_payment(nobody, ZBC)
+        with pytest.raises(ManoError, match="never seen"):
+            await wallet.spend(quote)
+        assert (await wallet.sign(quote, force=True)).recipient == nobody
+
+
+def test_a_name_with_a_joined_emoji_is_shown_whole(world):
+    name = "Sam 🧑\u200d🚀"
+    assert f"You stake as {name} (" in world.player(funds=0).run("name", name).stdout
 
 
 def test_the_faucet_waits_for_its_block(world):

@@ -52,8 +52,12 @@ async def send(
     force: bool,
     no_wait: bool,
 ) -> None:
-    """Pay ZBC to ADDRESS."""
+    """Pay ZBC to ADDRESS.
+
+    A Solana address, or one in hex, has no checksum. It takes --force until the chain has seen it.
+    """
     quote = await wallet.quote_payment(recipient, amount)
+    quote.require_sure_address(force)
     quote.require_funds(force)
     cost = f"{format_amount(amount)} to {recipient}, for a fee of {format_amount(quote.fee)}"
     await call.screen.require_consent(f"Send {cost}?", yes)

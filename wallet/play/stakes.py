@@ -11,6 +11,7 @@ from mano.channel.amounts import UNITS_PER_ZBC, format_amount
 from mano.channel.apps import WINDOW, App, Status, pace_for, short_id
 from mano.channel.bodies import Body, CreateApp, JoinApp, SendZBC
 from mano.channel.names import stake_message
+from mano.channel.recipients import may_be_mistyped, unknown_address
 from mano.channel.replies import Unreachable
 from mano.channel.transactions import OWNERLESS, Transaction
 from mano.rules.errors import ManoError
@@ -47,6 +48,8 @@ class Quote:
     """What is staked on. A payment has none."""
     channel: bool = True
     window: int = WINDOW
+    doubted: Account | None = None
+    """The recipient or the opponent, if its address may be mistyped."""
 
     @property
     def reserved_for(self) -> Account | None:
@@ -74,6 +77,10 @@ class Quote:
     @property
     def affordable(self) -> bool:
         return self.balance >= self.amount + self.fee + self.reserve
+
+    def require_sure_address(self, force: bool) -> None:
+        if self.doubted and not force:
+            raise unknown_address(self.doubted)
 
     def require_funds(self, force: bool) -> None:
         cost, balance = self.amount + self.fee, format_amount(self.balance)
@@ -104,7 +111,12 @@ async def quote_payment(core: Core, recipient: Account, amount: int) -> Quote:
     if recipient == OWNERLESS:
         message = "that is the all-zero account: money paid to it is anybody's, or lost for ever"
         raise ManoError(message, "bad_recipient")
-    return Quote(SendZBC(amount), recipient, amount, core.info.min_fee, *await funds(core))
+    quote = Quote(SendZBC(amount), recipient, amount, core.info.min_fee, *await funds(core))
+    return await _addressed(core, quote, recipient)
+
+
+async def _addressed(core: Core, quote: Quote, to: Account | None) -> Quote:
+    return replace(quote, doubted=to) if to and await may_be_mistyped(to, core.node) else quote
 
 
 async def quote_offer(
@@ -123,7 +135,8 @@ async def quote_offer(
     if pace and core.info.protocol < 2:
         raise needs_upgrade(f"a window of more than {WINDOW} blocks")
     body = CreateApp(game.app_type, stake, game.params, opponent, channel, pace=pace)
-    return await _quote_stake(core, body, game, stake, channel, WINDOW * (pace or 1))
+    quote = await _quote_stake(core, body, game, stake, channel, WINDOW * (pace or 1))
+    return await _addressed(core, quote, opponent)
 
 
 async def quote_join(core: Core, app: App) -> Quote:
@@ -184,6 +197,7 @@ async def spend(core: Core, quote: Quote, force: bool = False) -> Transaction:
 
 
 async def sign_quote(core: Core, quote: Quote, force: bool) -> Transaction:
+    quote.require_sure_address(force)
     info = await core.check_node()
     if core.nodes.behind:
         raise core.nodes.behind
