@@ -5,7 +5,8 @@ import sys
 
 import pytest
 
-from tests.programs import run
+from tests.programs import run, until
+from tests.wallet.browser.ui import Ui
 from tests.world import DevChain, World
 
 LATER = f"""#!{sys.executable}
@@ -53,6 +54,10 @@ def test_the_other_offers_are_listed_and_a_join_is_refused_with_the_cause(chain)
         lobby = "lobby", "--home", home, "--node", chain.node.url
         assert [offer["id"] for offer in me.json(*lobby)["offers"]] == [known["id"]]
         assert known["id"] in me.run(*lobby).stdout
+    ui = Ui(me)
+    offers = until(lambda: ui.ask("/home")["home"]["offers"], "the page's lobby")
+    assert [offer["id"] for offer in offers] == [known["id"]]
+    assert ui.refusal("/quotes/join", {"invitation": later["invitation"]}) == "unknown_game"
     before = me.balance
     for way in later["id"], later["invitation"]:
         refusal = me.json("join", way, "--yes", "--force", status=1)
@@ -83,3 +88,15 @@ def test_my_own_such_games_fail_no_list_and_leave_no_other_unwatched(chain):
         assert CAUSE in me.json(*command, status=1)["error"]
     with chain.mining():
         assert me.json("resign", offered, "--yes")["status"] == "cancelled"
+
+
+def test_a_tower_that_lacks_the_game_says_so_and_keeps_the_others(chain):
+    tower = chain.tower()
+    players = [chain.player(relays=(), towers=[tower]) for _ in "ab"]
+    later = chain.later_offer(players[0])["id"]
+    chain.later(players[1], "join", later, "--detach")
+    known, opener, _ = chain.game(*players)
+    mover = players[chain.app(later)["opening_seat"]]
+    moved = run(chain.folder / "mano", "move", later, "b2", env=mover.env)
+    assert CAUSE in moved.stdout + moved.stderr
+    assert [backup["seq"] for backup in opener.json("move", known, "b2")["backups"]] == [1]
