@@ -8,23 +8,16 @@ from typing import TYPE_CHECKING
 from mano.lazy import on_first_use
 
 if TYPE_CHECKING:
-    from mano.verifier.checks import Verdict
-    from mano.verifier.finding import Finding
-    from mano.verifier.game import GameReport, verify_game, verify_game_text
+    from mano.verifier.game import verify_game, verify_game_text
     from mano.verifier.history.records import Unreadable
-    from mano.verifier.history.rows import HistoryReport, verify_history_text
+    from mano.verifier.history.rows import verify_history_text
     from mano.verifier.single import verify_round
-    from mano.verifier.subjects import Scheme, schemes
+    from mano.verifier.subjects import schemes
     from mano.verifier.typed import BadInput
 
 __all__ = [
     "BadInput",
-    "Finding",
-    "GameReport",
-    "HistoryReport",
-    "Scheme",
     "Unreadable",
-    "Verdict",
     "schemes",
     "verify_game",
     "verify_game_text",
@@ -32,4 +25,4 @@ __all__ = [
     "verify_round",
 ]
 
-__getattr__ = on_first_use(__name__, "subjects", "single", "checks", "history.rows", "game")
+__getattr__ = on_first_use(__name__, "subjects", "single", "history.rows", "game")

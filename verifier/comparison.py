@@ -1,6 +1,7 @@
 """Whether what the player saw is the result. A player seldom sees all of it, or in its order."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -9,8 +10,8 @@ from mano.rules.tables.ladder import Ladder
 from mano.rules.tables.layout import Layout, Pieces
 from mano.rules.tables.replay import every_replay
 from mano.rules.tables.table import DecidedTable, InstantTable
-from mano.rules.text import quoted
-from mano.verifier.notation import numbers_in, read_numbers
+from mano.rules.text import decimal, quoted
+from mano.verifier.notation import CARD_TABLES, numbers_in, read_numbers
 from mano.verifier.question import Question
 from mano.verifier.screens import CARD, OUTCOME_WORDS, Words, parts_of, told, words_of
 from mano.verifier.sites import stake
@@ -18,9 +19,12 @@ from mano.verifier.typed import BadInput, plain, read_hundredths, read_whole, wi
 
 _ANY_ORDER = ("sic-bo", "keno", "mines")
 _FLOORS = ("pagoda", "towers", "dragon-tower", "moles")
+_FEWEST_TILES = 3
+"""It takes so many to tell tiles that are counted from 0 from those that are counted from 1."""
+_LOST = re.compile(r"\w\?|\?\w|\ufffd")
 _DIGEST_START = re.compile(r"[0-9a-f]{8,64}")
 _MULTIPLIER = re.compile(r"[xX×] ?[0-9][0-9., ]*|[0-9][0-9., ]*[xX×]|[0-9]+\.(?!0+$)[0-9]{1,2}")
-_UNROUNDED = re.compile(r"([0-9]{1,10})\.([0-9]{2})[0-9]{2,}x?")
+_UNROUNDED = re.compile(r"([0-9]{1,10})[.,]([0-9]{2})[0-9]{2,}x?")
 _OF_THE_BET = re.compile(
     r"(result:? )?((you|your opponent|seat [01]) )?"
     r"((won|lost) [0-9,]+(, all that the house held)?|broke even|held the chips .{1,30} won)"
@@ -36,7 +40,6 @@ class Comparison(NamedTuple):
 
 
 EXACT, DIFFERENT = Comparison(True), Comparison(False)
-HUNDREDTHS = Comparison(True, "read as hundredths")
 _BET_UNKNOWN = Comparison(None, "that depends on the bet, so give what was drawn")
 _DECISIONS_UNKNOWN = Comparison(None, "that depends on the decisions, so give them too")
 
@@ -61,10 +64,22 @@ def compare(question: Question, result: Any) -> Comparison:
     return drawn if drawn.holds else _as_shown(question, readable=True) or drawn
 
 
+def fitted(question: Question) -> Question:
+    """Stake has two formulas for limbo. A round goes by its calculator's if it fits only that."""
+    if isinstance(question.layout, stake.Limbo) and question.seen:
+        for one in question, question._replace(layout=stake.CALCULATOR):
+            if compare(one, one.result()).holds:
+                return one
+    return question
+
+
 def _as_drawn(question: Question, result: Any) -> Comparison:
     layout, seen = question.layout, question.seen
     if layout.in_hundredths:
-        return HUNDREDTHS if seen == str(result) else DIFFERENT
+        if seen.isdigit() and read_whole("expect", seen) == result:
+            readings = f"{seen} or {decimal(result)}: write it with two decimals"
+            raise BadInput("expect", f"the result {quoted(seen)} could be {readings}")
+        return DIFFERENT
     if isinstance(result, int) and seen == str(result):
         return EXACT
     within_limit("expect", seen)
@@ -74,7 +89,7 @@ def _as_drawn(question: Question, result: Any) -> Comparison:
         return _as_pay(question, read_hundredths(seen))
     if isinstance(result, int):
         return Comparison(read_whole("expect", seen) == result)
-    return _sequences(layout, read_numbers(layout.name, seen), result)
+    return _sequences(layout, seen, result)
 
 
 @lru_cache(maxsize=8_192)
@@ -103,35 +118,45 @@ def _as_pay(question: Question, seen: int) -> Comparison:
     return _DECISIONS_UNKNOWN if isinstance(table, DecidedTable) else _BET_UNKNOWN
 
 
-def _sequences(table: Layout[Any], seen: tuple[int, ...], result: Any) -> Comparison:
-    drawn = tuple(numbers_in(result))
-    from_one = tuple(number - 1 for number in seen)
+def _sequences(table: Layout[Any], text: str, result: Any) -> Comparison:
+    seen, drawn = read_numbers(table.name, text), tuple(numbers_in(result))
+    floors, any_order = table.name in _FLOORS, table.name in _ANY_ORDER
     if seen == drawn:
         return EXACT
-    if table.name in _ANY_ORDER:
-        if isinstance(table, stake.Mines) and sorted(from_one) == sorted(drawn):
-            return Comparison(True, "counted from 1")
-        return Comparison(sorted(seen) == sorted(drawn), "in another order")
-    if isinstance(table, DecidedTable) or (isinstance(table, stake.StakeGame) and table.can_stop):
-        if seen == drawn[: len(seen)]:
-            return Comparison(True, "as far as it goes")
-        if seen[: len(drawn)] == drawn:
+    # How many numbers in a row may come in any order.
+    size = len(drawn) if any_order else len(drawn) // len(result) if floors else 1
+    can_stop = not any_order and getattr(table, "can_stop", isinstance(table, DecidedTable))
+    readings = {"in another order" if any_order else "as far as it goes": seen}
+    if floors or (isinstance(table, stake.Mines) and not any(map(str.isalpha, text))):
+        readings = {"counted from 0": seen, "counted from 1": tuple(one - 1 for one in seen)}
+    for how, numbers in readings.items():
+        if _within(numbers, drawn, size):
+            if len(seen) < len(drawn) and not can_stop:
+                return Comparison(None, f"it is true, but only {len(seen)} of the {len(drawn)}")
+            if len(readings) > 1 and len(seen) < _FEWEST_TILES:
+                return Comparison(None, f"it fits {how}, but so few could fit by chance")
+            return Comparison(True, how)
+        if floors and len(seen) == len(drawn) and _within(numbers[::-1], drawn, size):
+            return Comparison(True, f"{how}, from the top")
+        if (can_stop or table.options) and _within(drawn, numbers, size):
             return Comparison(None, f"only the first {len(drawn)} are drawn here, and those agree")
-    if table.name in _FLOORS:
-        floors = [sorted(numbers_in(floor)) for floor in result]
-        for tiles, how in (from_one, "counted from 1"), (seen, "counted from 0"):
-            each = len(floors[0])
-            typed = [sorted(tiles[at : at + each]) for at in range(0, len(tiles), each)]
-            if typed in (floors[: len(typed)], floors[::-1]):
-                return Comparison(True, how + ", from the top" * (typed != floors[: len(typed)]))
     if isinstance(table, stake.Shoe) and sorted(seen) == sorted(drawn[: len(seen)]):
         return Comparison(None, "these are the first cards, but not in the order dealt")
     return DIFFERENT
 
 
+def _within(part: tuple[int, ...], whole: tuple[int, ...], size: int) -> bool:
+    if size == 1:
+        return part == whole[: len(part)]
+    groups = ((part[at : at + size], whole[at : at + size]) for at in range(0, len(part), size))
+    return all(sorted(a) == sorted(b) or Counter(a) < Counter(b) for a, b in groups)
+
+
 def _as_shown(question: Question, readable: bool) -> Comparison | None:
     """Compare with the round's pictures. None if they have nothing to say of the text."""
     layout, words = question.layout, words_of(question.seen)
+    if _LOST.search(question.seen):
+        return None
     if not words:
         idle = any(map(str.isalpha, question.seen))
         return Comparison(None, "it says nothing of what was drawn") if idle else None
@@ -142,6 +167,8 @@ def _as_shown(question: Question, readable: bool) -> Comparison | None:
         names.update(word for part in parts for word in words_of(part.name))
         facts.update(word for part in parts for fact in part.facts for word in fact)
         if which := told(words, parts):
+            if isinstance(layout, stake.Snakes) and not told(words, parts[: len(which)]):
+                return Comparison(None, "these were thrown, but are not the first throws")
             # Some way of playing gives almost any total or kind of hand, but not any cards.
             if cards or not decisions:
                 after = f" after {decisions}" * bool(decisions)
@@ -152,7 +179,9 @@ def _as_shown(question: Question, readable: bool) -> Comparison | None:
         if layout.name != "blackjack" and not cards <= facts:
             # The first picture has every card that can come.
             break
-    if isinstance(layout, stake.Shoe | stake.VideoPoker) and not cards:
+    # Small numbers may be ranks with no suits, and Stake numbers its cards in another way.
+    ranks = 2 <= max((int(word) for word in words if word.isdecimal()), default=0) <= 10
+    if layout.name in CARD_TABLES and not cards and (ranks or layout.scheme == "stake"):
         return Comparison(None, "give the cards, written as Kd or K♦")
     return doubt or (None if readable else _unmatched(layout, words, names, facts))
 

@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any
 
@@ -13,7 +12,7 @@ from mano.rules.tables.mines import Mines
 from mano.rules.text import decimal, quoted, whole_number
 from mano.verifier.typed import BadInput, plain
 
-_CARD_TABLES = ("video-poker", "holdem", "blackjack", "andar-bahar", "hilo", "baccarat")
+CARD_TABLES = ("video-poker", "holdem", "blackjack", "andar-bahar", "hilo", "baccarat")
 _SIDES = {"koban": ("heads", "tails"), "flip": ("heads", "tails"), "plinko": ("left", "right")}
 _THINGS = {
     "rock-paper-scissors": ("rock", "paper", "scissors"),
@@ -29,14 +28,6 @@ _PARTS = {
 }
 _WORD = re.compile(r"""[^\s,;:/|()\[\]"'–-]+""")
 _DATE = re.compile(r"[0-9]{4}(-[0-9]{2}){2}\b.*|([0-9]{1,2}[-/.]){2}([0-9]{4}|0[0-9])")
-
-
-@dataclass(frozen=True, slots=True)
-class _Names:
-    """What a table calls the numbers in its result, where it has words for them."""
-
-    written: Mapping[int, str] = field(default_factory=dict)
-    read: Mapping[str, int] = field(default_factory=dict)
 
 
 def numbers_in(result: Any) -> Iterator[int]:
@@ -55,7 +46,7 @@ def write_result(layout: Layout[Any], result: Any) -> str:
     if isinstance(result, int):
         if layout.in_hundredths:
             return decimal(result) + "x" * layout.is_multiplier
-        return _names(layout.name).written.get(result) or str(result)
+        return _written(layout.name).get(result) or str(result)
     if isinstance(result, dict):
         parts = (f"{name} {write_result(layout, part)}" for name, part in result.items())
         return "; ".join(map(str.rstrip, parts))
@@ -66,7 +57,7 @@ def write_result(layout: Layout[Any], result: Any) -> str:
 @lru_cache(maxsize=256)
 def read_numbers(table: str, text: str) -> tuple[int, ...]:
     """Read `3 2 1`, `3-2-1`, `Kd 5♦`, `HHT`, `b3 c2` or JSON as the numbers of a result."""
-    words, parts, names = plain(text), _PARTS.get(table, ()), _names(table).read
+    words, parts, names = plain(text), _PARTS.get(table, ()), _read(table)
     if _DATE.fullmatch(words):
         fault = "looks like a date that a spreadsheet has made: keep the column as text"
         raise BadInput("expect", f"the result {quoted(text)} {fault}")
@@ -98,20 +89,21 @@ def _in_order(text: str, parts: tuple[str, ...]) -> str:
 
 
 @cache
-def _names(table: str) -> _Names:
-    if table in _CARD_TABLES:
-        read = {name: card for card in DECK for name in spellings(card)}
-        read |= {name[-1] + name[:-1]: card for name, card in read.items() if not name.isascii()}
-        read |= {name.replace("10", "t"): card for name, card in read.items()}
-        return _Names({card: face(card).text for card in DECK}, read)
-    if table in _SIDES:
-        sides = dict(enumerate(_SIDES[table]))
-        read = {name: side for side, word in sides.items() for name in (word, word[0])}
-        return _Names({side: word[0].upper() for side, word in sides.items()}, read)
-    if table in _THINGS:
-        things = dict(enumerate(_THINGS[table]))
-        return _Names(things, {name: number for number, name in things.items()})
+def _written(table: str) -> dict[int, str]:
+    """What a table calls the numbers in its result, where it has words for them."""
+    if table in CARD_TABLES:
+        return {card: face(card).text for card in DECK}
     if table == "mines":
-        cells = {cell: Mines().name_pick(cell) for cell in range(Mines.width)}
-        return _Names(cells, {name: cell for cell, name in cells.items()})
-    return _Names()
+        return {cell: Mines().name_pick(cell) for cell in range(Mines.width)}
+    sides = [word[0].upper() for word in _SIDES.get(table, ())]
+    return dict(enumerate(_THINGS.get(table, sides)))
+
+
+@cache
+def _read(table: str) -> dict[str, int]:
+    read = {name.lower(): number for number, name in _written(table).items()}
+    if table in CARD_TABLES:
+        read |= {name[-1] + name[:-1]: card for name, card in read.items()}
+        read |= {name: card for card in DECK for name in spellings(card)}
+        read |= {name.replace("10", "t"): card for name, card in read.items()}
+    return read | {word: side for side, word in enumerate(_SIDES.get(table, ()))}

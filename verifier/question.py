@@ -7,7 +7,7 @@ from mano.rules.rng import Draws
 from mano.rules.tables.layout import Layout, Result
 from mano.rules.tables.replay import Replay, replay
 from mano.rules.text import listed, quoted
-from mano.verifier.sites.crash import BustabitV2, BustabitV3, own_salt, tidy_hash
+from mano.verifier.sites.crash import own_salt, site_of, tidy_hash
 from mano.verifier.subjects import Subject, subject_named, subjects_of
 from mano.verifier.typed import BadInput, read_sha256, read_whole, within_limit
 
@@ -41,11 +41,8 @@ class Question(NamedTuple):
 
 
 def subject_of(game: str, typed: Mapping[str, str]) -> Subject:
-    subject = subject_named(game, typed.get("scheme", ""))
-    # The third chain has the second's formula and other links, and its salt tells which it is.
-    if subject.layout is BustabitV2 and typed.get("salt") == BustabitV3.salt:
-        return subject_named(game, BustabitV3.scheme)
-    return subject
+    scheme = subject_named(game, typed.get("scheme", "")).layout.scheme
+    return subject_named(game, site_of(typed.get("salt", ""), scheme))
 
 
 def read_question(subject: Subject, typed: Mapping[str, str]) -> Question:

@@ -16,11 +16,11 @@ _WORD = re.compile(rf"{CARD.pattern}\b|[0-9]+(?:,[0-9]+x|\.[0-9]+x?|x)?|[^\W\d_]
 _SIGNS = str.maketrans({"♣": "c ", "♦": "d ", "♥": "h ", "♠": "s ", "✓": "·", "×": "x"})
 # A comma between thousands, and words that say nothing of the draws.
 _IDLE = re.compile(
-    r"(?<=[0-9]),(?=[0-9]{3}\b)|of 0 to [0-9,]+|of the \w+ bag|\bwith\b|folded|doubled"
+    r"(?<=[0-9]),(?=[0-9]{3}\b)|of 0 to [0-9,]+|of the \w+ bag|\bwith\b|of a kind|folded|doubled"
 )
 _OPTIONAL = ("total", "bucket", "point", "pays", "soft", "item", "wins")
 
-_HANDS = "royal straight flush four three two of a kind full house pair high card"
+_HANDS = "royal straight flush four three two full house pair high card"
 OUTCOME_WORDS = {
     "roulette": "red black green odd even low high dozen column",
     "sic-bo": "big small odd even any triple",

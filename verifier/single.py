@@ -9,7 +9,7 @@ from mano.rules.tables.layout import Result
 from mano.rules.tables.replay import Replay
 from mano.rules.text import listed, quoted, times
 from mano.verifier.checks import Check
-from mano.verifier.comparison import compare
+from mano.verifier.comparison import compare, fitted
 from mano.verifier.finding import Finding
 from mano.verifier.hashchain import (
     MOST_EARLIER,
@@ -22,6 +22,7 @@ from mano.verifier.hashchain import (
 from mano.verifier.notation import write_result
 from mano.verifier.question import Question, read_question, subject_of
 from mano.verifier.sites.crash import SiteCrash, check_game_number
+from mano.verifier.sites.stake import CALCULATOR, Limbo
 from mano.verifier.slips import likely_slips, stray_space, under_other_schemes
 from mano.verifier.typed import BadInput, read_sha256, read_whole, visible
 
@@ -41,6 +42,7 @@ def verify_round(
 
 
 def examine(question: Question) -> Finding:
+    question = fitted(question)
     result, committed = question.result(), _commitment_check(question)
     notes = list(_cautions(question))
     try:
@@ -107,6 +109,13 @@ def _cautions(question: Question) -> Iterator[str]:
     for name, seed in zip(question.seed_names, seeds, strict=True):
         if visible(seed) != seed:
             yield f"The {stray_space(seed)} the {name} was used as a part of it."
+    if isinstance(layout := question.layout, Limbo):
+        other = Limbo() if layout is CALCULATOR else CALCULATOR
+        if (result := other.result(question.draws())) != question.result():
+            yield (
+                f"The result is by the formula of Stake's {layout.source}. That of its "
+                f"{other.source} gives {write_result(other, result)}, and either is taken."
+            )
     if not question.client_seed:
         yield "The client seed is empty."
     if not question.layout.salted and len(seed_bytes(question.server_seed)) > _HMAC_BLOCK:

@@ -51,8 +51,6 @@ class Subject:
         return self.layout.from_options(given)
 
 
-Scheme = Subject
-
 _SEEDS = (
     Input("server_seed", "Server seed", "The seed that the house revealed afterwards.", True),
     Input("client_seed", "Client seed", "The player's seed.", True),

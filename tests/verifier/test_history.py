@@ -2,6 +2,8 @@ import csv
 import io
 import json
 import random
+import re
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -9,6 +11,7 @@ from hypothesis import strategies as st
 
 from mano.rules import ManoError
 from mano.verifier import Unreadable, verify_history_text
+from mano.verifier.history.export import history_csv
 from mano.verifier.history.nonces import MOST_WARNINGS, Nonces
 from mano.verifier.history.records import BLOCK
 from mano.verifier.history.rows import History
@@ -44,6 +47,7 @@ ROWS = [row("limbo", 0), row("roulette", 1), row("sic-bo", 2), row("video-poker"
 CSV = sheet(ROWS)
 JSON = json.dumps(ROWS, indent=1)
 LINES = "\n".join(map(json.dumps, ROWS))
+COLUMN = json.dumps(ROWS[1]).index('"17"') + 1
 SAVED = {
     "semicolons and decimal commas": sheet(ROWS, delimiter=";").replace("4.87", "4,87"),
     "quoted decimal comma": CSV.replace("4.87", '"4,87x"'),
@@ -68,7 +72,11 @@ SAVED = {
     "data frame": sheet([one | {"nonce": float(one["nonce"]), "mines": "NaN"} for one in ROWS]),
     "list": JSON,
     "list in UTF-16": JSON.encode("utf-16"),
-    "list by hand": f"// mine\n```json\n{JSON}\n```".replace('"\n }', '", // seen\n },'),
+    "list from a chat": f"Mine:\n```json\n{JSON}\n```",
+    "a hashed seed": CSV.replace("commitment", "Server Seed (Hashed)"),
+    "paths": CSV.replace(
+        HEADER, "game.name,bet.serverSeed.seed,clientSeed,nonce,commit,state.result"
+    ),
     "list in an object": json.dumps({"tags": ["a"], "data": {"bets": ROWS}, "page": 1}),
     "pages": json.dumps({"bets": ROWS[:2]}) + json.dumps({"bets": ROWS[2:]}),
     "lines": LINES,
@@ -107,7 +115,12 @@ def test_spaces_come_off_seeds_only_where_the_header_has_them_too_and_it_is_said
         ({"client_seed": "caf\ufffd"}, "UTF-8"),
         ({"client_seed": ""}, "client seed is empty"),
         ({"client_seed": "x" * 4_097}, "too long"),
+        ({"client_seed": "??"}, "lost characters"),
+        ({"server_seed": f"{SEED[:9]}..."}, "lost characters"),
+        ({"server_seed": "N/A"}, "server seed is empty"),
         ({"server_seed": ""}, "no server seed"),
+        ({"scheme": "steak"}, "scheme can be"),
+        ({"result": "186"}, "could be 186 or 1.86"),
         ({"game": "craps"}, "no game 'craps'"),
         ({"game": ""}, "names no game"),
         ({"game": "mines", "mines": "25"}, "mines can be 1 to 24"),
@@ -134,11 +147,15 @@ def test_a_bad_row_is_named_with_its_cause_and_hides_no_other(save, changes, cau
         (CSV.replace(",17", ",18,"), "more cells"),
         (CSV.replace(",17", ',"17'), "quotation mark"),
         (CSV.replace("roulette,", 'roulette,"'), "quotation mark"),
-        (JSON.replace('"17"', "seventeen"), "'seventeen'"),
-        (LINES.replace('"17"}', '"17'), "not a whole JSON object"),
-        (LINES.replace('"17"', "[" * 5_000), "not a whole JSON object"),
-        (json.dumps([ROWS[0], None, *ROWS[2:]]), "not a whole JSON object"),
-        (json.dumps([ROWS[0], ROWS[1] | {"client_seed": "\ud800"}, *ROWS[2:]]), "no text"),
+        (LINES.replace('"17"', "seventeen"), f"line 2, column {COLUMN} (expecting value)"),
+        (LINES.replace('"17"}', '"17'), f"line 2, column {COLUMN + 3} "),
+        (LINES.replace('"17"', '"17",'), "line 2, column"),
+        (LINES.replace('"17"', "[" * 5_000), "too deeply nested"),
+        (LINES.replace('"17"', '"18", "result": "17"'), "mean the same"),
+        (LINES.replace(json.dumps(ROWS[1]), '{"page": 2}'), "names no game"),
+        (json.dumps([ROWS[0], None, *ROWS[2:]]), "no JSON object"),
+        (json.dumps([ROWS[0], ROWS[1] | {"client_seed": ["a"]}, *ROWS[2:]]), "seed is empty"),
+        (json.dumps([ROWS[0], ROWS[1] | {"client_seed": "\ud800"}, *ROWS[2:]]), "valid Unicode"),
     ],
     ids=lambda value: value[:24] if len(value) < 30 else "",
 )
@@ -156,7 +173,27 @@ def test_a_delimiter_after_every_line_does_not_excuse_a_mismatch():
 
 def test_a_list_is_read_up_to_where_it_breaks_and_it_is_said():
     rows, _ = read(JSON.replace('"17"', '"17'))
-    assert verdicts(rows) == ["verified", "unreadable"] and "rest of the file" in rows[1].cause
+    assert verdicts(rows) == ["verified", "unreadable"]
+    assert "line 16, column 16" in rows[1].cause and "rest is unread" in rows[1].cause
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_break_far_into_a_file_is_named_where_the_parser_has_it(indent):
+    saved = json.dumps([row()] * 5_000, indent=indent)[:-60] + "\\q"
+    with pytest.raises(json.JSONDecodeError) as whole:
+        json.loads(saved)
+    rows, _ = read(saved)
+    assert len(saved) > 4 * BLOCK and len(rows) == 5_000
+    assert f"line {whole.value.lineno}, column {whole.value.colno} " in rows[-1].cause
+
+
+@pytest.mark.parametrize("saved", [JSON, LINES, SAVED["pages"]], ids=["list", "lines", "pages"])
+def test_no_stray_or_lost_mark_hides_a_round(saved):
+    for at in (found.start() for found in re.finditer(r"[][{}]|,\s*\"nonce", saved)):
+        for text in saved[at + 1 :], *(mark + saved[at:] for mark in '{}[]",:'):
+            with suppress(ManoError):
+                rows, history = read(saved[:at] + text)
+                assert history.verdict != "verified" or len(rows) == 4, saved[:at] + text
 
 
 def test_a_list_that_is_cut_off_is_not_verified():
@@ -178,7 +215,9 @@ def test_a_list_that_is_cut_off_is_not_verified():
         (b"PK\x03\x04", "workbook"),
         ('{"format": "mano-game/1", "receipts": [{}]}', "mano verify game"),
         (CSV + "x" * 4 * BLOCK, "too long"),
-        ('[{"a":' + "[" * 4 * BLOCK, "too long"),
+        ('[{"a": "' + "x" * 4 * BLOCK, "too long"),
+        ('{"a": ?\n' * 101, "after 100 such"),
+        (CSV.replace("server_seed", "Server Seed (Hashed)").replace("commitment", "x"), "seed'"),
     ],
     ids=lambda value: ascii(value[:16]),
 )
@@ -218,9 +257,38 @@ def test_a_seed_that_is_a_json_number_keeps_every_digit():
     assert read(saved)[1].verdict == "verified"
 
 
-def test_results_in_hundredths_are_taken_and_it_is_said():
-    _, history = read(sheet([row(result=487)]))
-    assert history.verdict == "verified" and "hundredths" in history.warnings[0]
+def test_results_are_in_hundredths_only_where_the_file_says_so():
+    rows = [row(result=487), row(nonce=1, result="1.86"), row(nonce=2, result=2)]
+    assert verdicts(read(sheet(rows))[0]) == ["unreadable", "verified", "mismatch"]
+    headed = sheet(rows).replace("result", "Result (hundredths)")
+    assert verdicts(read(headed)[0]) == ["verified", "unreadable", "mismatch"]
+    own = example("limbo", commitment=COMMITMENT)
+    assert read(json.dumps(own.to_json()))[1].verdict == "verified"
+
+
+@pytest.mark.parametrize("save", [sheet, json.dumps], ids=["csv", "json"])
+def test_it_is_said_when_no_result_was_read(save):
+    _, history = read(save([row(), row(nonce=1)]).replace("result", "roll"))
+    assert history.verdict == "unchecked"
+    assert [one.split(":")[0] for one in history.warnings] == ["No result was read in 2 rounds"]
+
+
+@pytest.mark.parametrize("save", [sheet, json.dumps], ids=["csv", "json"])
+def test_a_multiplier_that_is_not_the_result_may_be_the_pay(save):
+    rows, _ = read(save([row(), row(nonce=1, result="2.00")]).replace("result", "multiplier"))
+    assert verdicts(rows) == ["verified", "unreadable"] and "name it 'result'" in rows[1].cause
+    beside, _ = read(save([row(multiplier="0"), row(multiplier="4.87", result="2.00")]))
+    assert verdicts(beside) == ["verified", "mismatch"]
+
+
+def test_a_round_beside_a_list_of_rounds_does_not_hide_the_list():
+    saved = json.dumps({"data": {"latest": row(), "bets": [row(result="9"), row(nonce=1)]}})
+    assert verdicts(read(saved)[0]) == ["mismatch", "verified"]
+
+
+def test_an_export_with_cards_survives_a_code_page():
+    findings = [example(game, commitment=COMMITMENT) for game in ("holdem", "andar-bahar")]
+    assert read(history_csv(findings).encode("cp1252", "replace"))[1].verdict == "verified"
 
 
 def test_a_gap_and_a_repeat_are_pointed_out_across_tables():
@@ -234,7 +302,7 @@ def test_a_gap_and_a_repeat_are_pointed_out_across_tables():
 def test_another_seed_pair_or_an_unreadable_row_makes_no_gap_or_repeat():
     other = {"client_seed": "other", "result": ""}
     rows = [row(), row(**other), row("limbo", 1, result="?!"), row(nonce=1, **other), row(nonce=2)]
-    assert read(sheet(rows))[1].warnings == []
+    assert read(sheet(rows))[1].warnings[1:] == []
 
 
 @given(st.lists(st.tuples(st.sampled_from("ab"), st.integers(0, 7)), max_size=14))
@@ -265,7 +333,7 @@ def test_a_history_longer_than_any_buffer_loses_no_row_and_bounds_its_warnings(s
     found, history = read(saved)
     assert len(saved) > 2 * BLOCK
     assert [one.question.nonce for one in found] == [one["nonce"] for one in rows]
-    assert len(history.warnings) == MOST_WARNINGS + 1
+    assert len(history.warnings) == MOST_WARNINGS + 2
     assert f"{3_999 - MOST_WARNINGS:,} more" in history.warnings[-1]
 
 

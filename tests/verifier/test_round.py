@@ -71,7 +71,7 @@ def test_a_result_verifies_as_it_is_written_or_as_json_and_another_does_not(sche
     findings = [example(scheme.name, **seeds) for seeds in _some_seeds(scheme)]
     for seeds, finding in zip(_some_seeds(scheme), findings, strict=True):
         as_json = json.dumps(finding.result, sort_keys=True).strip('"')
-        for text in finding.result_text, as_json:
+        for text in finding.result_text, *[as_json] * (not scheme.layout.in_hundredths):
             again = example(scheme.name, **seeds, commitment=COMMITMENT, expect=text)
             assert again.verdict == "verified", text
     other = next(one for one in findings if one.result != findings[0].result)
@@ -112,16 +112,36 @@ def test_a_result_is_read_as_people_write_it(table, text):
         ("limbo", "186x"),
         ("limbo", "186.00"),
         ("limbo", "1.8"),
-        ("sic-bo", "3 2"),
+        ("limbo", "187"),
+        ("sic-bo", "3 4"),
         ("sic-bo", "3 2 1 1"),
-        ("mines", "b3 c2"),
-        ("plinko", "LLLR"),
+        ("mines", "b3 c3"),
+        ("plinko", "LLRR"),
         ("video-poker", "5d Kd"),
         ("fukubukuro", "1x"),
     ],
 )
 def test_a_result_that_is_only_close_is_a_mismatch(table, text):
     assert example(table, expect=text).verdict == "mismatch"
+
+
+@pytest.mark.parametrize(
+    ("table", "text", "reason"),
+    [
+        ("keno", " ".join(map(str, example("keno").result[7:2:-2])), "only 3 of the 10"),
+        ("sic-bo", "3 2", "only 2 of the 3"),
+        ("mines", "c2 b3", "only 2 of the 3"),
+        ("plinko", "LLLR", "only 4 of the 12"),
+        ("mines", example("mines", mines="5").result_text, "only the first 3"),
+        ("plinko", example("plinko", rows="16").result_text, "only the first 12"),
+        ("pagoda", "2", "by chance"),
+        ("pagoda", "1", "by chance"),
+        ("holdem", "5 8", "give the cards"),
+    ],
+)
+def test_what_is_true_but_not_the_whole_result_is_unchecked(table, text, reason):
+    finding = example(table, commitment=COMMITMENT, expect=text)
+    assert finding.verdict == "unchecked" and reason in finding.summary
 
 
 @pytest.mark.parametrize("text", ["1,234.56x", "1.234,56", "1 234,56", "1'234.56", "1234.56"])
@@ -131,7 +151,7 @@ def test_a_multiplier_may_have_its_thousands_grouped(text):
 
 @pytest.mark.parametrize(
     ("table", "text", "how"),
-    [("limbo", "186", "hundredths"), ("koban", "HH", "as far as"), ("sic-bo", "1 2 3", "order")],
+    [("koban", "HH", "as far as"), ("sic-bo", "1 2 3", "order")],
 )
 def test_a_match_that_is_not_exact_says_how_it_fits(table, text, how):
     assert how in example(table, expect=text).checks[1].text
@@ -141,6 +161,10 @@ def test_a_match_that_is_not_exact_says_how_it_fits(table, text, how):
     ("table", "typed", "name", "cause"),
     [
         ("limbo", {"expect": "1,860"}, "expect", "thousands or three decimals"),
+        ("limbo", {"expect": "186"}, "expect", "could be 186 or 1.86"),
+        ("holdem", {"expect": "A? 5?"}, "expect", "means nothing"),
+        ("holdem", {"expect": "Dealer 7? 5?"}, "expect", "means nothing"),
+        ("crash", {"scheme": "stake", "hash": SEED[1:]}, "hash", "64 hex digits"),
         ("limbo", {"expect": "Jan 86"}, "expect", "not a number"),
         ("sic-bo", {"expect": "2001-02-03"}, "expect", "date"),
         ("holdem", {"expect": "Kd Zz"}, "expect", "'zz'"),

@@ -1,3 +1,4 @@
+import hmac
 import json
 from hashlib import sha256
 
@@ -5,9 +6,10 @@ import pytest
 
 from mano.rules import ManoError
 from mano.rules.rng import commitment_to
+from mano.rules.tables.mines import Mines
 from mano.verifier import verify_history_text, verify_round
-from mano.verifier.sites.crash import BcGame, BustabitV3
-from tests.verifier.rounds import BC, STAKE, flags, verify, verify_json
+from mano.verifier.sites.crash import BcGame, BustabitV3, StakeCrash
+from tests.verifier.rounds import BC, STAKE, flags, verify_json
 
 BUSTABIT = "df5d54b8ca42cb40ea80e8ba74b3281f7b9d49bc27fecbe104847de1e91e4929"
 BEFORE = "6774946598022d9a372de73895fe3ebd192accd79eaf762ed82defca8f60c26f"
@@ -175,6 +177,13 @@ def verdicts(report):
     return "".join(row.verdict[0] for row in report.rows)
 
 
+def test_numbers_under_game_are_game_numbers():
+    rows = list(games("bc-game"))
+    assert verdicts(history(rows, "bc-game", "Game,Bust,Hash")) == "vvvvu"
+    rows[0][0] = "#9292553"
+    assert verdicts(history(rows, "bc-game", "Game,Bust,Hash")) == "mvvvu"
+
+
 @pytest.mark.parametrize("scheme", ["bustabit-v3", "bc-game"])
 @pytest.mark.parametrize("header", ["id,bust,hash", "when,Crash point,Hash"])
 def test_each_game_of_a_history_is_vouched_for_by_the_one_before(scheme, header):
@@ -213,14 +222,75 @@ def test_a_history_with_no_salt_asks_for_the_scheme_and_suggests_it():
         history(games("bc-game"), "")
 
 
-def test_bc_games_own_json_is_read():
+@pytest.mark.parametrize("scheme", [[], ["--scheme", "bc-game"]], ids=["by its salt", "named"])
+def test_bc_games_own_json_is_read(scheme):
     rows = [
-        {"gameId": n, "hash": h, "salt": BcGame.salt, "rate": r} for n, r, h in games("bc-game")
+        {"gameId": n, "gameDetail": json.dumps({"hash": h, "salt": BcGame.salt, "rate": float(r)})}
+        for n, r, h in games("bc-game")
     ]
-    found = verify_json("history", "-", "--scheme", "bc-game", input=json.dumps(rows))
-    assert (found["rounds"][0]["result"], found["counts"]["verified"]) == (210, 4)
-    unnamed = verify("history", "-", input=json.dumps(rows))
-    assert unnamed.status == 1 and "With the scheme bc-game" in unnamed.output
+    saved = json.dumps({"code": 0, "data": {"list": rows}})
+    found = verify_json("history", "-", *scheme, input=saved)
+    assert [one["verdict"][0] for one in found["rounds"]] == list("vvvvu")
+    assert (found["rounds"][0]["result"], found["rounds"][0]["scheme"]) == (210, "bc-game")
+    altered = verify_json("history", "-", *scheme, input=saved.replace("2.1}", "2.2}"), status=1)
+    assert altered["counts"]["mismatch"] == 1
+
+
+def test_stakes_own_crash_history_is_read():
+    link, rows = BC, []
+    for back in range(5):
+        number = int.from_bytes(hmac.digest(link.encode(), StakeCrash.salt.encode(), "sha256")[:4])
+        point = max(1, 2**32 / (number + 1) * 0.99)
+        rows.append({"id": f"a-{back}", "crashpoint": point, "hash": {"id": "b", "hash": link}})
+        link = commitment_to(link)
+    saved = json.dumps({"data": {"crashGameList": rows}})
+    assert verdicts(verify_history_text(saved, scheme="stake")) == "vvvvu"
+    with pytest.raises(ManoError, match="matches under stake"):
+        verify_history_text(saved)
+    first = verify_history_text(saved.replace(BC, BC[:9]), scheme="stake").rows[0]
+    assert "64 hex digits" in first.cause
+
+
+def test_a_game_with_a_salt_of_its_own_is_not_vouched_for():
+    rows = [[*one, BcGame.salt] for one in games("bc-game")]
+    rows[2][1::2] = crash("bc-game", rows[2][2], salt="chosen").result_text, "chosen"
+    report = history(rows, "bc-game", "id,bust,hash,salt")
+    assert verdicts(report) == "vuuvu" and "salts in rows 3 and 4" in report.warnings[1]
+
+
+@pytest.mark.parametrize(
+    ("seen", "verdict", "result", "source"),
+    [
+        ("5553.14", "verified", 555_314, "calculator"),
+        ("5554.10", "verified", 555_410, "documentation"),
+        ("5553.15", "mismatch", 555_410, "documentation"),
+    ],
+)
+def test_either_of_stakes_limbo_formulas_is_taken_and_named(seen, verdict, result, source):
+    seed, client = "5c5c42b55822f994bd955a4416775190", "40cea334816e7a68ed62d208ce4a2572"
+    typed = {"server_seed": seed, "client_seed": client, "nonce": "225", "scheme": "stake"}
+    typed |= {"commitment": commitment_to(seed), "expect": seen}
+    finding = verify_round("limbo", typed)
+    assert (finding.verdict, finding.result) == (verdict, result)
+    assert f"by the formula of Stake's {source}." in finding.notes[0]
+    assert ("2^24" in finding.rules[-1]) is (source == "calculator")
+    report = verify_history_text(json.dumps([typed | {"game": "limbo"}]))
+    assert report.rows[0].finding.to_json() == finding.to_json()
+    assert (report.verdict, len(report.warnings)) == (verdict, source == "calculator")
+
+
+def test_a_mine_is_counted_from_one_only_where_it_is_a_number():
+    cells = stake("mines", "").result
+    assert stake("mines", " ".join(str(cell + 1) for cell in cells)).verdict == "verified"
+    beside = " ".join(Mines().name_pick(cell + 1) for cell in cells)
+    assert stake("mines", beside).verdict == "mismatch"
+    assert stake("mines", str(cells[0] + 1), mines="1").verdict == "unchecked"
+
+
+def test_a_later_throw_of_snakes_does_not_stand_for_the_first():
+    totals = [str(sum(piece.faces)) for piece in stake("snakes", "").scene.pieces]
+    later = next(total for total in totals if total != totals[0])
+    assert [stake("snakes", one).verdict for one in (totals[0], later)] == ["verified", "unchecked"]
 
 
 def test_a_stake_history_takes_its_scheme_from_the_flag_or_a_column():

@@ -8,8 +8,8 @@ from itertools import chain, islice
 from typing import TextIO
 
 from mano.rules.errors import ManoError
-from mano.verifier.history.columns import Columns, Defaults, is_header
-from mano.verifier.history.records import Record, Unreadable, pieces
+from mano.verifier.history.columns import Columns, is_header
+from mano.verifier.history.records import BLOCK, TOO_LONG, Record, Unreadable
 
 MOST_TITLE_LINES = 100
 MOST_LINES_IN_A_ROW = 20
@@ -20,12 +20,12 @@ _TOTALS = ("Total", "Totals", "TOTAL", "total", "Sum")
 
 
 class CsvRows:
-    def __init__(self, head: str, rest: TextIO, defaults: Defaults) -> None:
-        self._pieces, self._lines = pieces(head, rest), deque[str]()
+    def __init__(self, head: str, rest: TextIO, game: str, scheme: str) -> None:
+        self._text, self._rest, self._lines = head, rest, deque[str]()
         self._number, self._delimiter, headings = self._header()
         # Spaces beside the header's delimiters show that they are the file's layout, not its text.
         self.padded = sum(heading != heading.strip() for heading in headings) > 1
-        self.columns = Columns(headings, defaults)
+        self.columns = Columns(headings, game, scheme)
         self.columns.check()
         line = self._lines[0] if self._read_on() else '"'
         if line.count('"') % 2 == 0 and self.columns.are_units(line.split(self._delimiter)):
@@ -59,10 +59,13 @@ class CsvRows:
 
     def _read_on(self) -> bool:
         """Have a whole row in the queue, and say whether any line is left."""
-        for piece in self._pieces if len(self._lines) < MOST_LINES_IN_A_ROW else ():
-            self._lines.extend(io.StringIO(piece, newline=""))
-            if len(self._lines) >= MOST_LINES_IN_A_ROW:
-                break
+        while self._text and len(self._lines) < MOST_LINES_IN_A_ROW:
+            if len(self._text) > 3 * BLOCK:
+                raise ManoError(TOO_LONG, "too_large")
+            lines, more = list(io.StringIO(self._text, newline="")), self._rest.read(BLOCK)
+            # The last line may go on in the next block.
+            self._text = more and lines.pop() + more
+            self._lines += lines
         return bool(self._lines)
 
     def _header(self) -> tuple[int, str, list[str]]:

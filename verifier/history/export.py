@@ -9,6 +9,8 @@ from urllib.parse import quote
 from mano.verifier.finding import Finding
 from mano.verifier.history.columns import PERCENT
 
+# A spreadsheet that saves in a code page has no suits.
+_SUITS = str.maketrans("♣♦♥♠", "cdhs")
 _HARMLESS = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:-]*")
 
 
@@ -26,7 +28,7 @@ def history_csv(findings: Sequence[Finding]) -> str:
 def _row(finding: Finding) -> dict[str, object]:
     question, layout = finding.question, finding.question.layout
     row: dict[str, object] = {"game": layout.name, "commitment": question.commitment}
-    row |= {"result": finding.result_text, **finding.options}
+    row |= {"result": finding.result_text.translate(_SUITS), **finding.options}
     seeds = [question.server_seed, question.client_seed]
     # A client seed is the opponent's text. Encoded, it can be no formula and no escape sequence.
     if not all(map(_HARMLESS.fullmatch, seeds)):

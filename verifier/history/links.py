@@ -18,29 +18,25 @@ class Links:
 
     def __init__(self) -> None:
         self.count = 0
-        self._held: Row | None = None
         self._faults = 0
         self._warnings: list[str] = []
 
-    def checked(self, rows: Iterable[Row | Unreadable]) -> list[Row | Unreadable]:
+    def checked(self, rows: Iterable[Row | Unreadable]) -> Iterator[Row | Unreadable]:
         """The rows in their order. Each crash row waits for the next, which may vouch for it."""
-        ready: list[Row | Unreadable] = []
+        held = None
         for row in rows:
             if isinstance(row, Row) and row.question.layout.salted and _is_chained(row):
-                if self._held:
-                    above, row = self._joined(self._held, row)
-                    ready.append(above)
-                self._held = row
-            else:
-                if self._held:
-                    ready += self.rest()
-                ready.append(row)
-        return ready
-
-    def rest(self) -> list[Row]:
-        """The row that still waits, if any."""
-        held, self._held = self._held, None
-        return [held] if held else []
+                if held:
+                    above, row = self._joined(held, row)
+                    yield above
+                held = row
+                continue
+            if held:
+                yield held
+            held = None
+            yield row
+        if held:
+            yield held
 
     def warnings(self) -> Iterator[str]:
         if self.count:
@@ -51,6 +47,10 @@ class Links:
 
     def _joined(self, first: Row, second: Row) -> tuple[Row, Row]:
         rows = f"rows {first.number} and {second.number}"
+        if first.question.client_seed != second.question.client_seed:
+            # A house that could choose a salt for each hash could choose the result.
+            self._warn(f"The salts in {rows} differ, so neither vouches for the other.")
+            return first, second
         one, other = first.question.game_number, second.question.game_number
         if one is None or other is None:
             # With no numbers, a game that was left out looks just like a broken link.

@@ -1,11 +1,8 @@
 """A history's rows, before and after they are verified, whatever its format."""
 
-import re
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import NamedTuple, TextIO
+from typing import NamedTuple
 
-from mano.rules.errors import ManoError
 from mano.verifier.checks import Check, Verdict
 from mano.verifier.comparison import Comparison
 from mano.verifier.finding import Finding
@@ -15,11 +12,10 @@ from mano.verifier.single import examine
 
 BLOCK = 256 * 1024
 """How many characters are read at a time, which is also the most that a row is sure to hold."""
+TOO_LONG = f"a row is too long: the most is {BLOCK:,} characters"
 
 Record = tuple[int, Columns, list[str]]
 """A row's number and cells, with one more, empty, at their end."""
-
-_WHOLE_LINES = re.compile(r".*(?:\n|\r(?=.))", re.DOTALL)
 
 
 class Unreadable(NamedTuple):
@@ -47,14 +43,3 @@ class Row(NamedTuple):
         """All about the round, worked out on request: most rows need only their verdict."""
         found = examine(self.question)
         return replace(found, checks=(*found.checks, self.link)) if self.link else found
-
-
-def pieces(text: str, rest: TextIO, whole: re.Pattern[str] = _WHOLE_LINES) -> Iterator[str]:
-    """The file a block at a time, each cut where `whole` ends, so that no row's word is split."""
-    while more := rest.read(BLOCK):
-        piece = found[0] if (found := whole.match(text)) else ""
-        yield piece
-        text = text[len(piece) :] + more
-        if len(text) > 3 * BLOCK:
-            raise ManoError(f"a row is too long: the most is {BLOCK:,} characters", "too_large")
-    yield text

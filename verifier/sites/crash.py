@@ -1,6 +1,5 @@
 """Crash at other sites: each has its formula, and a chain of hashes with a published salt."""
 
-import re
 from hashlib import sha256
 from typing import Any, ClassVar
 
@@ -10,9 +9,9 @@ from mano.rules.scene import Figure
 from mano.rules.tables.layout import Layout, Pieces, Provenance
 from mano.rules.tables.salt import salt_of
 from mano.rules.text import decimal
+from mano.verifier.typed import read_sha256
 
 _SPAN = 2**52
-_HASH = re.compile(r"[0-9a-fA-F]{64}")
 
 
 class SiteCrash(Layout[int]):
@@ -30,9 +29,7 @@ class SiteCrash(Layout[int]):
         return (Figure("Crashed at", f"{decimal(drawn)}x"),)
 
     def hash_bytes(self, link: str) -> bytes:
-        if not _HASH.fullmatch(link):
-            raise BadParams(f"{self.scheme} takes a hash of 64 hex digits", "bad_seed")
-        return bytes.fromhex(link)
+        return bytes.fromhex(read_sha256("hash", link))
 
 
 class BustabitV1(SiteCrash):
@@ -121,10 +118,15 @@ def own_salt(layout: Layout[Any]) -> str:
     return layout.salt if isinstance(layout, SiteCrash) else ""
 
 
+def site_of(salt: str, scheme: str) -> str:
+    """A site's salt tells a scheme that is not named, and bustabit's third from its second."""
+    sites = {"": LAYOUTS, BustabitV2.scheme: [BustabitV3]}.get(scheme, ())
+    return next((site.scheme for site in sites if site.salt == salt), scheme)
+
+
 def tidy_hash(layout: Layout[Any], text: str) -> str:
     """A site's hash is always lower-case hex, so a stray space or capital is no part of it."""
-    tidy = text.strip().lower()
-    return tidy if isinstance(layout, SiteCrash) and _HASH.fullmatch(tidy) else text
+    return read_sha256("hash", text) if isinstance(layout, SiteCrash) else text
 
 
 def check_game_number(layout: Layout[Any], number: int | None) -> None:

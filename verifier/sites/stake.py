@@ -93,11 +93,25 @@ class Primedice(StakeDice):
 class Limbo(_OneFloat):
     name, label = "limbo", "Multiplier"
     in_hundredths = is_multiplier = True
+    source = "documentation"
     cursors = "floor(1e8 / (u × 1e8) × 0.99 × 100), in hundredths, and at least 100."
 
     def read(self, floats: Sequence[float]) -> int:
         result = int(1e8 / ((floats[0] or 2**-32) * 1e8) * 0.99 * 100)
         return result if result > 100 else 100
+
+
+class CalculatorLimbo(Limbo):
+    """The site's calculator reads only 24 bits, and so differs in about one round of 300."""
+
+    source = "calculator"
+    cursors = "floor(2^24 / (floor(u × 2^24) + 1) × 0.99 × 100), in hundredths, and at least 100."
+
+    def read(self, floats: Sequence[float]) -> int:
+        return max(100, int(2**24 / (int(floats[0] * 2**24) + 1) * 0.99 * 100))
+
+
+CALCULATOR = CalculatorLimbo()
 
 
 class Roulette(_OneFloat):
