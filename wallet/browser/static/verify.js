@@ -17,29 +17,31 @@ const FILES = new Map([
     },
   ],
 ]);
-// What is kept when another game is chosen. Options and results belong to one game.
-const CARRIED = ["server_seed", "client_seed", "nonce", "hash", "salt", "commitment", "scheme"];
+const SEEDS = ["server_seed", "client_seed", "nonce", "hash"];
 
 /** With a game's id and a nonce, it opens on that round. */
 export function verifyPage(id, nonce) {
   const { refusal, attempt, clear } = errands();
-  const chooser = h("select", { onchange: () => choose(carried(values)) });
+  const chooser = h("select", { onchange: () => choose() });
   const inputs = h("div.stack", { oninput: forget });
   const outcome = h("div.stack");
   let catalog;
+  let subject;
   // Kept apart from the fields, since a field would drop a line end from an opponent's seed.
   let values = {};
   let edits = 0;
 
-  function choose(known) {
+  function choose(given) {
     const subjects = catalog.schemes.filter(({ name }) => name === chooser.value);
-    const subject = subjects.find(({ scheme }) => scheme === known.scheme) ?? subjects[0];
+    const before = subject;
+    subject = subjects.find(({ scheme }) => scheme === (given ?? values).scheme) ?? subjects[0];
+    const known = given ?? carried(values, before, subject);
     const asked = subject?.inputs ?? (chooser.value === "history" ? historyInputs(catalog) : []);
     const kept = ({ name, choices }) =>
       (choices.length && !choices.includes(known[name]) ? "" : known[name]) ?? "";
     values = Object.fromEntries(asked.map((input) => [input.name, kept(input)]));
     // Schemes of one game can differ in their other inputs.
-    const onScheme = () => subject && choose(values);
+    const onScheme = () => subject && choose();
     const drawn = (wanted) => asked.filter(wanted).map((one) => drawInput(one, values, onScheme));
     redraw(
       inputs,
@@ -126,8 +128,19 @@ export function verifyPage(id, nonce) {
   return { element, section: "Verify", view: "/wallet", show() {} };
 }
 
-function carried(values) {
-  return Object.fromEntries(CARRIED.map((name) => [name, values[name]]));
+/**
+ * What stays filled in when `before` gives way to `subject`. Options belong to one game and scheme,
+ * a result to one game, and a salt or a commitment to one scheme and one kind of seed.
+ * A file starts afresh.
+ */
+function carried(values, before, subject) {
+  const kind = (one) => one && `${one.scheme} ${one.inputs[0].name}`;
+  const names = [
+    ...(subject ? ["scheme", ...SEEDS] : []),
+    ...(before?.name === subject?.name ? ["expect"] : []),
+    ...(kind(before) === kind(subject) ? ["salt", "commitment"] : []),
+  ];
+  return Object.fromEntries(names.map((name) => [name, values[name]]));
 }
 
 function distinct(catalog, key) {
