@@ -8,6 +8,7 @@ import sys
 from functools import partial
 from types import ModuleType
 from typing import NoReturn
+from urllib.parse import quote
 
 from mano.wallet.web.inside.bridge import Failed, call
 
@@ -17,6 +18,7 @@ UNUSED = "aiohttp", "aiosqlite", "fcntl", "filelock", "urllib.request"
 
 def install() -> None:
     sys.modules.update({name: _Unused(name) for name in UNUSED})
+    _provide("urllib.request", pathname2url=lambda path, add_scheme: f"file://{quote(path)}")
     _provide("nacl.exceptions", BadSignatureError=Failed)
     _provide(
         "nacl.bindings",
