@@ -8,7 +8,7 @@ from mano.channel.apps import WINDOW
 from mano.rules.errors import IllegalMove, ManoError
 from mano.wallet.home.settings import Settings
 from mano.wallet.play import actions
-from mano.wallet.play.events import Moved, OpponentResigned
+from mano.wallet.play.events import Moved, ResignationSaid
 from mano.wallet.play.stakes import quote_offer
 from mano.wallet.safety.situation import Need, Unasked
 from tests.scenarios.conftest import on_version_1
@@ -25,7 +25,9 @@ async def resign(player, game_id):
 
 
 @on_version_1
-async def test_who_resigns_on_the_others_turn_never_claims_and_the_other_collects(world, table):
+async def test_who_resigns_on_the_others_turn_never_claims_and_the_other_wins_by_abandon(
+    world, table
+):
     game_id, me, other = table
     me.move(game_id, "b2")
     assert await resign(me, game_id)
@@ -33,9 +35,11 @@ async def test_who_resigns_on_the_others_turn_never_claims_and_the_other_collect
     await watch_once(me)
     world.mine()
     assert world.app(game_id)["claim"] is None
-    async with seated(other, game_id, last_resort=False) as (_, seat, events):
-        await seat.flush()
-        assert OpponentResigned(seat.app.id) in events and seat.unasked == {2: Unasked.COLLECT}
+    async with seated(other, game_id) as (_, seat, events):
+        assert ResignationSaid(seat.app.id) in events and seat.chain.seq == 1
+    other.move(game_id, "a1")
+    world.mine(WINDOW)
+    await watch_once(other)
     world.claim(game_id, 2)
     assert world.payout(game_id)["winner_seat"] == seat.number
 
@@ -51,19 +55,6 @@ async def test_the_tower_of_a_seat_that_has_resigned_does_not_override(world):
     two.file(two.chain(marker).prefix(2))
     world.claim(marker, 3)
     assert world.app(game_id)["claim"]["final_seq"] == 2
-
-
-@on_version_1
-async def test_a_false_resignation_gets_one_move_out_of_the_bot_and_no_more(world, table):
-    game_id, cheat, me = table
-    cheat.move(game_id, "b2")
-    await resign(cheat, game_id)
-    await watch_once(me)
-    world.claim(game_id, 2)
-    chain = me.chain(game_id)
-    cheat.file(cheat.signed(chain, chain.terms.game.prompt(chain.position).choices[0]))
-    assert await watch_once(me) == ["move_needed"]
-    assert me.chain(game_id).seq == 3
 
 
 async def test_a_resignation_that_no_relay_has_is_not_shown_as_sent(world, table, no_node):

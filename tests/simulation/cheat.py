@@ -11,7 +11,7 @@ from mano.rules.game import Secrets
 from mano.wallet.safety.drafts import settlement
 from tests.simulation.closer import Closer
 from tests.simulation.keys import CHEAT
-from tests.simulation.moves import some_lie, some_move
+from tests.simulation.moves import draw_taken, last_move, some_lie, some_move
 from tests.simulation.node import GENESIS
 
 LASTING = sha3(b"the cheat's words")
@@ -20,7 +20,7 @@ _FOR_EVER = float("inf")
 
 class Cheat:
     def __init__(self, clock, node, seat, relay, resigned, setting):
-        """`resigned` is told of each resignation of the cheat's, and whether it is meant."""
+        """`resigned` is told once the cheat has signed the pot away, and gone."""
         self._clock, self._node, self._seat = clock, node, seat
         self._relay, self._resigned = relay, resigned
         self._stamina, self._lurks, self._window = setting.stamina, setting.lurks, node.app.window
@@ -89,6 +89,23 @@ class Cheat:
         trick = self._clock.random.choice((self._claim_a_fork, self._send_a_fork))
         self._clock.after(self._clock.delay(5), trick)
 
+    def exploit_a_leaving(self):
+        """Nobody watches, so even a cheat that had gone files whatever pays it most."""
+        line, app = self._line, self._node.app
+        if line is None:
+            return
+        cuts = (line.prefix(length) for length in range(max(line.seq - 2, 0), line.seq))
+        chains = self._best(), self._other_version(), self.other_ending(0), line, *cuts
+        self._gone, self._shows_until, self._quiet_until = False, 0, _FOR_EVER
+        if longer := [chain for chain in chains if chain and chain.seq > self._standing()]:
+            best = max(longer, key=lambda chain: app.price(chain.position)[self._seat])
+            self._file(best, "claim after the player left")
+
+    def lead_astray(self, shortest):
+        """File another version of a move that has been answered, and say whether it could."""
+        fork = self._fork(max(shortest, self._standing()))
+        return fork and self._file(fork, "claim against a stale copy")
+
     def rolled_back(self):
         """The game with its latest moves taken back, and perhaps another in their place."""
         return self.other_ending(0) or self._fork(0) or self._line.prefix(0)
@@ -97,10 +114,9 @@ class Cheat:
         """A finished game that it could have made of the line, at a move that has been answered."""
         line, game = self._line, self._line.terms.game
         for cut in range(shortest, line.seq):
-            if line.receipts[cut].seat == self._seat:
-                move = game.obvious_move(line.positions[cut], self._secrets())
-                if move and game.play(line.positions[cut], move).finished:
-                    return line.prefix(cut).sign(move, CHEAT)
+            its_own = line.receipts[cut].seat == self._seat
+            if move := its_own and last_move(game, line.positions[cut], self._secrets()):
+                return line.prefix(cut).sign(move, CHEAT)
         return None
 
     def stand_by(self, ending, blocks):
@@ -129,6 +145,8 @@ class Cheat:
             self._wake(0)
         elif lies_low:
             self._play_straight()
+        elif clock.chance(self._malice) and self._claim_an_ending_and_send_another():
+            self._wake(2)
         elif self._tricks_left and clock.chance(self._malice) and self._tries(self._tricks):
             self._tricks_left -= 1
             self._wake(1 + clock.delay(5))
@@ -219,6 +237,17 @@ class Cheat:
             self._file(claimed, "claim of another version")
         return other
 
+    def _claim_an_ending_and_send_another(self):
+        """In chess it takes an old offer of a draw on the chain, and the newest by the relay."""
+        line = self._line
+        move = self._on_the_clock(line) and draw_taken(line.terms.game, line.position)
+        early = move and self.other_ending(max(self._standing(), 0))
+        if not (early and self._file(early, "claim of an earlier ending")):
+            return False
+        self._answer = self._told = line.sign(move, CHEAT)
+        self._clock.after(1, partial(self._send, self._answer))
+        return True
+
     def _fall_silent(self):
         clock = self._clock
         if self._owes_a_secret():
@@ -230,14 +259,14 @@ class Cheat:
         return True
 
     def _resign(self):
-        """Mostly it plays on. If it does not, the wallet has to collect the pot by itself."""
+        """Mostly it plays on. If it goes and signs, the wallet has to collect by itself."""
         self._gone = self._gone or (not self._feigned and self._clock.chance(0.3))
         self._feigned = True
         self._clock.note("opponent's resignation" if self._gone else "feigned resignation")
         if self._gone:
             self._quiet_until = _FOR_EVER
-        self._resigned(self._gone)
-        self.closer.resign(surely=self._gone)
+        if self.closer.resign(surely=self._gone) and self._gone:
+            self._resigned()
         signature = CHEAT.sign(resignation_digest(GENESIS.hash, self._node.app.id))
         return self._relay.carry(frames.Resign(signature), surely=self._gone)
 

@@ -47,10 +47,12 @@ class Closer:
             self._give(self._node.app.price(chain.position))
 
     def resign(self, surely):
-        """A released wallet resigns with no agreement."""
-        if self._agrees and self._node.ledger.protocol >= 2:
-            self._clock.note("resignation by agreement")
-            self._give(payouts(STAKE, 1 - self._seat), surely)
+        """Sign the pot away, if it will and can, and say whether that is to arrive."""
+        if not (self._agrees and self._node.ledger.protocol >= 2):
+            self._clock.note("bare resignation")
+            return False
+        self._clock.note("resignation by agreement")
+        return self._give(payouts(STAKE, 1 - self._seat), surely)
 
     def offer_less(self):
         """An agreement to a draw, to its own win, or to whatever the standing claim pays."""

@@ -9,6 +9,7 @@ from mano.rules.boards.connect_four import ConnectFour
 from mano.rules.boards.gomoku import Gomoku
 from mano.rules.boards.tic_tac_toe import TicTacToe
 from mano.rules.casino.match import Casino
+from mano.rules.chess.game import Chess
 from mano.rules.errors import ManoError
 from mano.rules.game import Game
 from mano.rules.registry import GAMES
@@ -106,10 +107,13 @@ def _some_autonomy(random):
 
 def _some_game(random, protocol):
     """Mostly short games: what can go wrong needs few moves, and a run costs what it plays."""
-    shares = {"marks": 40, "discs": 3, "stones": 2, "casino": 52, "long": 3 * (protocol > 1)}
+    shares = {"marks": 36, "discs": 3, "stones": 2, "casino": 46}
+    shares |= {"chess": 10, "long": 3} if protocol > 1 else {}
     kind = random.choices(tuple(shares), shares.values())[0]
     if kind == "long":
         return random.choice([game for game in GAMES if issubclass(game, Tabletop)])()
+    if kind == "chess":
+        return Chess()
     if kind == "marks":
         return TicTacToe()
     if kind == "discs":

@@ -28,20 +28,21 @@ class Variant(NamedTuple):
     pace: int | None = None
     by_chips: bool = False
     """The sooner a win, the more it pays. No casino match is small enough to search."""
+    level: bool = False
+    """Each win leaves the loser the same, as each draw in chess does. Nor is chess small enough."""
 
     def __str__(self):
         pace, chips = f", pace {self.pace}" * bool(self.pace), ", by chips" * self.by_chips
-        return f"version {self.protocol}{pace}{chips}"
+        return f"version {self.protocol}{pace}{chips}{', level' * self.level}"
 
     def priced(self):
-        return mock.patch.object(TicTacToe, "stacks", _stacks) if self.by_chips else nullcontext()
+        def stacks(game, position):
+            if position.winner_seat is None:
+                return None
+            chips = 2 if self.level else 2 + position.state.count(0), 1
+            return chips[::-1] if position.winner_seat else chips
 
-
-def _stacks(game, position):
-    if position.winner_seat is None:
-        return None
-    stacks = 2 + position.state.count(0), 1
-    return stacks[::-1] if position.winner_seat else stacks
+        return mock.patch.object(TicTacToe, "stacks", stacks) if self.by_chips else nullcontext()
 
 
 def named(chain):

@@ -18,6 +18,7 @@ class Disk:
     """A power cut may take it back to its last `sync`."""
 
     fault = set_aside = None
+    failing = False
 
     def __init__(self, synced=lambda: None):
         self.db = sqlite3.connect(":memory:", isolation_level=None)
@@ -26,6 +27,8 @@ class Disk:
         self.go_back(None)
 
     async def sync(self):
+        if self.failing:
+            raise sqlite3.OperationalError("the quota is used up")
         self.keep()
 
     def keep(self):

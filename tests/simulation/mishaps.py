@@ -25,6 +25,8 @@ class Mishaps:
             clock.after(clock.delay(200), self._restore)
         if self._node.app.channel and self._cheat.spared:
             clock.after(1, self._show_a_stale_copy_an_ending)
+        if self._node.app.channel and self._conditions.restores and clock.chance(0.3):
+            clock.after(clock.delay(3), self._lead_a_stale_copy_astray)
         if clock.chance(0.015):
             clock.after(clock.delay(100), self._player.resign)
 
@@ -89,6 +91,32 @@ class Mishaps:
         self._cheat.stand_by(ending, blocks)
         wallet.look()
 
+    def _lead_a_stale_copy_astray(self):
+        """An old store starts while its sources are down, and meets a claim of another move.
+
+        A copy in a file of its own knows what it is, so the cheat's relay may answer it first.
+        One that was put back in place has only honest sources, and a player who knows.
+        """
+        clock, wallet = self._clock, self._wallet
+        honest = list(self._honest_sources())
+        if not (self._undisturbed() and honest and not self._node.awaits(CHEAT)):
+            return
+        if not ((blocks := self._blocks_to_reply()) and self._cheat.lead_astray(self._old_seq)):
+            return
+        sources = *wallet.relays.values(), *wallet.towers.values()
+        in_place = len(honest) == len(sources) and clock.chance(0.5)
+        clock.note(f"stale copy {'put back in place' if in_place else 'in another file'}")
+        blocks = max(clock.delay(blocks), 1)
+        for source in sources:
+            source.down_until = clock.height + blocks
+        clock.wake(blocks)
+        if in_place:
+            self._player.wary_until = clock.height + blocks + 1
+        else:
+            self._add_a_lying_relay(self._cheat.rolled_back())
+        wallet.replace_store(self._old_backup, in_place=in_place)
+        wallet.stop(1)
+
     def _add_a_lying_relay(self, chain):
         self._wallet.relays["ws://cheat"] = liar = Relay(self._clock, self._wallet)
         liar.mailbox = chain.receipts
@@ -105,7 +133,10 @@ class Mishaps:
             clock.wake(blocks)
 
     def _honest_source(self):
-        """One that holds every move that the seat has signed."""
+        return next(self._honest_sources(), (None, None))
+
+    def _honest_sources(self):
+        """Those that hold every move that the seat has signed."""
         signed = self._wallet.witness.referee.line.moves
         if self._node.app.channel:
             tower = self._tower
@@ -117,8 +148,7 @@ class Mishaps:
             copies = [("chain", self._node, self._node.claimed.receipts)]
         for name, source, receipts in copies:
             if receipts and [receipt.move for receipt in receipts[: len(signed)]] == signed:
-                return name, source
-        return None, None
+                yield name, source
 
     def _blocks_to_reply(self):
         """The honest source is in time if it replies in the first half of any window."""

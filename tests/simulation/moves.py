@@ -6,6 +6,8 @@ from unittest.mock import patch
 from mano.rules.battleship.game import Battleship
 from mano.rules.boards.board import LineGame
 from mano.rules.casino.referee import SHOW
+from mano.rules.chess.game import Chess
+from mano.rules.chess.referee import ACCEPT, Draw, decode, join_move, split_move
 from mano.rules.errors import IllegalMove
 from mano.rules.search import Searchable
 
@@ -30,11 +32,34 @@ def some_move(chain, secrets, random, skill):
             if random.random() < skill or len(position.state) > _BIG_BOARD:
                 return game.bot_move(position, secrets)
             return game.move_to(random.choice(game.open_cells(position.state)))
+        if isinstance(game, Chess):
+            return _chess_move(game, position, secrets, random, skill)
         if isinstance(game, Searchable) and random.random() > skill:
             return random.choice(game.legal_moves(position))
         return game.bot_move(position, secrets)
     except IllegalMove:
         return None
+
+
+def _chess_move(game, position, secrets, random, skill):
+    """Draws are offered often, and so can be taken at more than one place."""
+    legal = game.legal_moves(position)
+    if ACCEPT in legal and random.random() < 0.1:
+        return ACCEPT
+    move = random.random() < skill and game.obvious_move(position, secrets)
+    move = move or random.choice([move for move in legal if move != ACCEPT])
+    return join_move(split_move(move)[0], offers_draw=random.random() < 0.7)
+
+
+def draw_taken(game, position):
+    offered = isinstance(game, Chess) and decode(position.state).draw == Draw.OFFERED
+    return ACCEPT if offered else None
+
+
+def last_move(game, position, secrets):
+    """One that ends the game, if the seat on the clock has any."""
+    move = draw_taken(game, position) or game.obvious_move(position, secrets)
+    return move if move and game.play(position, move).finished else None
 
 
 def some_lie(chain, secrets, random):

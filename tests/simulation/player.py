@@ -7,6 +7,7 @@ from mano.channel.transactions import TIMESTAMP_TOLERANCE
 from mano.wallet.play import actions
 from mano.wallet.safety.decide import DOUBT_ENDS, LAST_RESORT
 from mano.wallet.safety.drafts import LIVE_COPIES
+from mano.wallet.safety.leaving import LOSER_WAITS
 from tests.simulation.moves import some_move
 from tests.simulation.node import BLOCK_SECONDS
 from tests.simulation.referee import Fault
@@ -20,6 +21,11 @@ class Player:
         self._conditions = conditions
         self._skill = clock.random.choice((0, 0, 0.3))
         self._agrees = clock.chance(0.5)
+        self._leaves = clock.chance(0.6)
+        """They go as soon as the wallet lets them. The others keep a watch running."""
+        self.on_leaving = lambda: None
+        self.wary_until = 0
+        """They know that the wallet has been put back, and make no move in it before this block."""
         self.withdraws = self.resigns = self.resigned = False
         self.idle = False
         """They make no move unless the wallet asks for their help."""
@@ -34,7 +40,7 @@ class Player:
     def busy_heights(self):
         """Where a decision can change with nothing but the height."""
         app, seat = self._node.app, self._wallet.seat
-        heights = [self._wallet.off_until, self._asked[1]]
+        heights = [self._wallet.off_until, self._asked[1], self.wary_until]
         if seat is None:
             return heights
         decision = seat.decision
@@ -43,7 +49,8 @@ class Player:
         if decision.withdraw or decision.concede or decision.claim_timeout:
             heights.append((self._clock.height // _DATE_BLOCKS + 1) * _DATE_BLOCKS)
         quiet_since = max(seat.record.moved_height, (app.joined_height or 0) + OPENING_DELAY)
-        return [*heights, app.deadline_height, quiet_since + seat.autonomy.patience * app.pace]
+        waits = seat.autonomy.patience * app.pace, LOSER_WAITS
+        return [*heights, app.deadline_height, *(quiet_since + wait for wait in waits)]
 
     def act(self):
         wallet, seat = self._wallet, self._wallet.seat
@@ -53,6 +60,8 @@ class Player:
         if seat.app.status is Status.OPEN:
             if self.withdraws and not seat.record.withdrawing:
                 wallet.do(partial(actions.resign, withdraw=True))
+        elif self._leaves and seat.decision.may_leave and not wallet.hurried:
+            self._leave_for_good(seat)
         elif seat.record.resigned:
             self._see_that_it_is_told(seat)
         elif self.resigns and not actions.resignation_bar(seat):
@@ -67,6 +76,13 @@ class Player:
             self._agrees = False
             self._clock.note("agreement by hand")
             wallet.do(actions.agree)
+
+    def _leave_for_good(self, seat):
+        if seat.record.resigned:
+            self._see_that_it_is_told(seat)
+        self._clock.note("the player left")
+        self._wallet.leave()
+        self.on_leaving()
 
     def _remembers(self, chain):
         """Unlike a stale wallet, the player knows how the game went."""
@@ -85,7 +101,7 @@ class Player:
         clock, wallet = self._clock, self._wallet
         if self._asked[0] != chain.seq:
             self._asked = chain.seq, clock.height + clock.delay(self._conditions.thinking)
-        if clock.height < self._asked[1]:
+        if clock.height < max(self._asked[1], self.wary_until):
             return
         if not self.resigns and clock.chance(0.01):
             self.resign()

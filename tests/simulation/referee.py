@@ -20,6 +20,7 @@ class Fault(StrEnum):
     FEES = "the honest seat paid more fees than the stated worst case"
     OVERREACH = "the honest seat filed to take what was not its own"
     CLAIMED_AFTER_RESIGNING = "the honest seat resigned, and then claimed"
+    UNBIDDEN = "the wallet chose a move for its player, with no deadline to force it"
     UNTOLD = "the honest seat resigned, and told nobody"
     ENDLESS = "the game never came to rest"
 

@@ -79,6 +79,7 @@ class _Run:
             wallet.relays["ws://relay"] = relay = Relay(clock, wallet, trouble, knows_agreements)
             self.cheat = Cheat(clock, node, 1 - seat, relay, self._cheat_resigned, setting)
             relay.opponent, wallet.witness.agreed = self.cheat, self.cheat.closer.keep
+            player.on_leaving = self.cheat.exploit_a_leaving
         else:
             self.cheat = Staller(clock, node, 1 - seat, setting.stamina)
         mishaps = Mishaps(clock, node, wallet, player, self.cheat, conditions)
@@ -88,9 +89,8 @@ class _Run:
         player.resigns = clock.chance(0.005 if channel else 0.03)
         node.submit(HONEST if seat else CHEAT, Draft(node.app.join(), 0), "joiner")
 
-    def _cheat_resigned(self, for_good):
-        self.wallet.witness.opponent_resigned = True
-        self.player.idle = for_good
+    def _cheat_resigned(self):
+        self.player.idle = True
 
     def close(self):
         for program in self.wallet, *self.wallet.towers.values():

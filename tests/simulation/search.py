@@ -4,6 +4,7 @@ From each state the search tries all of these, in every order:
 
 - The cheat sends, or files, any chain that replays from the honest seat's signatures and its own.
   It has each honest signature as soon as that is made. Doing nothing is among its choices.
+- The cheat says that it resigns, and plays on.
 - The wallet takes one step: it stores a chain, signs a move or agrees. A crash, a delay or a lost
   message is a state in which it has not taken that step yet.
 - The player moves, if the rules let them. They may also leave it to the last resort.
@@ -11,11 +12,13 @@ From each state the search tries all of these, in every order:
 - Time passes: to the last resort or the end of patience, and then to the payout. It waits only for
   the wallet's next step, and at the very end for its filing, which is let in in the last block.
 
-A close ends the game, so each of these is judged where it could happen, and not followed further:
+Each of these is judged where it could happen, and not followed further:
 
 - The cheat closes with any agreement that it was ever given.
 - The cheat agrees to any pays, or resigns, and the wallet closes if it will.
 - The player resigns.
+- The player leaves whenever the wallet says that they may, and the cheat files what it likes.
+- An old store, whose relay is down, is shown any chain that it has answered in another version.
 - An old backup or a restored copy is shown any finished chain, and the cheat closes if it agrees.
 """
 
@@ -28,7 +31,8 @@ from typing import NamedTuple
 from mano.channel.pays import Pays, payouts
 from mano.rules.game import Secrets
 from mano.wallet.safety import forks
-from mano.wallet.safety.decide import decide, doubt_after
+from mano.wallet.safety.decide import decide
+from mano.wallet.safety.doubt import doubt_after
 from mano.wallet.safety.reserve import worst_case_fees
 from mano.wallet.safety.situation import Doubt, Situation
 from tests.simulation.court import Court, Variant, named
@@ -38,7 +42,12 @@ from tests.simulation.referee import POT, Fault, Referee
 
 _SECRETS = Secrets(bytes(32), bytes(32))
 _LATE = 60
-VARIANTS = Variant(protocol=1), Variant(), Variant(pace=3, by_chips=True)
+VARIANTS = (
+    Variant(protocol=1),
+    Variant(),
+    Variant(pace=3, by_chips=True),
+    Variant(by_chips=True, level=True),
+)
 
 
 def strong(game, position):
@@ -59,6 +68,8 @@ class State(NamedTuple):
     late: bool = False
     agreed: tuple[Pays, ...] = ()
     """All that the wallet has agreed to, in order."""
+    said: bool = False
+    """The cheat has said that it resigns."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +81,7 @@ class Findings:
     most_filings: int
     closes: int
     """How many closes by either seat were judged."""
+    leavings: int
 
 
 class Counterexample(Exception):
@@ -95,7 +107,7 @@ class _Search:
         self._court = Court(seat, opening_seat, variant)
         self._chain = self._court.chain
         self._filings_from = {}
-        self._steps = self._closes = 0
+        self._steps = self._closes = self._leavings = 0
         self._owed = set()
         self._judged = set()
         for name in (
@@ -107,6 +119,8 @@ class _Search:
             "_endings",
             "_stale_agreements",
             "_every_pay",
+            "_stale_move",
+            "_heeds_a_resignation",
         ):
             setattr(self, name, cache(getattr(self, name)))
 
@@ -114,7 +128,8 @@ class _Search:
         filings = self._explore(State())
         game = self._chain(b"").terms.game
         self._check(filings * FEE <= worst_case_fees(game, FEE), Fault.FEES)
-        return Findings(len(self._filings_from), self._steps, self._owed, filings, self._closes)
+        judged = self._closes, self._leavings
+        return Findings(len(self._filings_from), self._steps, self._owed, filings, *judged)
 
     def _explore(self, state):
         """The most filings that the honest seat can be made to pay for from here."""
@@ -131,13 +146,21 @@ class _Search:
         return most
 
     def _successors(self, state):
-        held, doubt, signed, referee, claim, late, agreed = state
+        held, doubt, signed, referee, claim, late, agreed, said = state
+        if not said and self._heeds_a_resignation(state._replace(referee=None)):
+            yield "the cheat says that it resigns", None, state._replace(said=True), 0
         yield from self._honest_steps(state)
         for moves in self._claims(signed, claim, late):
-            after = State(held, doubt, signed, referee, moves, False, agreed)
+            after = State(held, doubt, signed, referee, moves, False, agreed, said)
             yield "the claim becomes", moves, after, self._is_a_deposit(moves, held)
         for moves, outcome in self._messages(held, doubt, signed, referee):
             yield "the cheat sends", moves, self._holding(state, *outcome), 0
+
+    def _heeds_a_resignation(self, state):
+        """Where saying so changes nothing, it may as well be said later."""
+        now = self._situation(state)
+        told = decide(replace(now, opponent_says_resigned=True))
+        return replace(told, resignation=None) != decide(now)
 
     def _honest_steps(self, state):
         now, claim = self._situation(state), state.claim
@@ -151,12 +174,17 @@ class _Search:
             return
         if self._protocol > 1:
             self._judge_other_closes(state, now)
+        if decision.may_leave:
+            self._judge_leaving(state, self._referee(referee))
+        if fork := self._stale_move(state.signed):
+            self._check(False, Fault.SIGNED_TWICE, f"a stale copy answers {list(fork)}")
         if decision.agree:
             agreed = state._replace(agreed=(*state.agreed, decision.agree))
             yield "the wallet agrees to", decision.agree, agreed, 0
             return
         position = decision.chain.position
         if decision.unasked:
+            self._check(claim is not None, Fault.UNBIDDEN, "the wallet signs")
             move = decision.move or strong(decision.chain.terms.game, position)
             yield "the wallet signs", move, self._signing(state, move), 0
             return
@@ -182,6 +210,23 @@ class _Search:
             self._owed.add(owed)
             self._check(paid >= owed, Fault.LOSS)
 
+    def _judge_leaving(self, state, referee):
+        self._leavings += 1
+        for claim in state.claim, *self._claims(state.signed, state.claim, state.late):
+            paid = 0 if claim is None else self._court.paid(claim)
+            self._check(paid >= referee.owed, Fault.LOSS, f"the player leaves, and {claim} stands")
+
+    def _stale_move(self, signed):
+        """A chain to which a copy that lacks my later moves would sign another answer unasked."""
+        line = max(signed, key=len, default=b"")
+        for moves, filed in product(self._repertoire(signed), (False, True)):
+            if len(moves) < len(line) and not line.startswith(moves):
+                known = frozenset(one for one in signed if moves.startswith(one))
+                now = self._situation(State(moves, signed=known, claim=moves if filed else None))
+                if decide(replace(now, bot=True, replies=(False,), signed_here=None)).unasked:
+                    return moves
+        return None
+
     def _judge_kept_agreements(self, state, referee):
         for pays in state.agreed:
             agreement = self._court.agreement(HONEST, pays)
@@ -203,9 +248,11 @@ class _Search:
         for pays in self._every_pay(state.held, state.claim):
             resigns = pays[self._seat] == POT
             theirs = court.agreement(CHEAT, pays)
-            close = decide(replace(now, their_agreement=theirs, opponent_resigned=resigns)).close
-            if close:
+            given = decide(replace(now, their_agreement=theirs))
+            if close := given.close:
                 self._judge_close("the wallet closes", state.claim, close, referee.owed)
+            if given.may_leave and resigns:
+                self._judge_leaving(state, replace(referee, least=POT))
             self._check(not resigns or (close and court.closed(state.claim, close)), Fault.LOSS)
         self._check(not decide(replace(now, resigned=True)).sends, Fault.CLAIMED_AFTER_RESIGNING)
 
@@ -261,6 +308,7 @@ class _Search:
             signed_seq=len(line),
             silent_blocks=waited,
             doubt=state.doubt,
+            opponent_says_resigned=state.said,
             protocol=self._protocol,
             agreed=state.agreed[-1] if state.agreed else None,
             signed={len(moves): moves[-1:] for moves in state.signed},
@@ -270,7 +318,7 @@ class _Search:
     def _holding(self, state, held, doubt, referee):
         """A new receipt starts the wallet's patience afresh, but never a claim's window."""
         late = state.late and (state.claim is not None or held == state.held)
-        return State(held, doubt, state.signed, referee, state.claim, late, state.agreed)
+        return state._replace(held=held, doubt=doubt, referee=referee, late=late)
 
     def _signing(self, state, move):
         moves, referee = state.held + move, self._referee(state.referee)
@@ -343,7 +391,7 @@ def main():
             print(
                 f"{variant}, {player.__name__} player in seat {seat}, seat {opening_seat} opens: "
                 f"{found.states:,} states, {found.steps:,} steps, {found.closes:,} closes, "
-                f"at most {found.most_filings} filings",
+                f"{found.leavings:,} leavings, at most {found.most_filings} filings",
                 flush=True,
             )
     print(f"{states:,} states, and no fault")

@@ -1,7 +1,6 @@
 """The guards around `decide`, each in the one story where money depends on it."""
 
 import asyncio
-import sqlite3
 from contextlib import ExitStack, closing
 
 import pytest
@@ -18,7 +17,7 @@ from mano.rules.casino.match import Casino
 from mano.rules.errors import IllegalMove, ManoError
 from mano.wallet.home.store import in_memory
 from mano.wallet.play import actions
-from mano.wallet.play.events import Part
+from mano.wallet.play.events import OpponentResigned, Part, ResignationSaid, Sent
 from mano.wallet.play.seat import CATCH_UP_SECONDS, FLUSH_SECONDS, TOWERS_FIRST_SECONDS, Autonomy
 from mano.wallet.safety.decide import DOUBT_ENDS, LAST_RESORT
 from mano.wallet.safety.situation import Doubt, Hold, Need, Unasked, Unsure
@@ -82,47 +81,86 @@ def test_a_tower_that_hangs_holds_no_answer_up_for_long(stage):
     assert filed(scene) == [bet.seq + 1]
 
 
-async def full():
-    raise sqlite3.OperationalError("the quota is used up")
+def test_a_tower_that_hangs_holds_up_one_secret_and_no_more_until_it_is_back(stage):
+    scene, _ = house_before_a_secret(stage)
+
+    def waits_for_the_tower():
+        while not scene.seat.game.discloses((bet := scene.answered()).position):
+            scene.send(bet)
+        scene.send(bet)
+        return scene.heard.seq < bet.seq
+
+    scene.tower.seconds = 60
+    assert waits_for_the_tower()
+    scene.wait(TOWERS_FIRST_SECONDS)
+    assert [waits_for_the_tower() for _ in range(2)] == [False, False]
+    assert scene.seat.troubles["http://tower"].part is Part.TOWER
+    scene.tower.seconds = 1
+    for seconds in 60, 1:
+        scene.wait(seconds)
+    assert (scene.seat.troubles, waits_for_the_tower()) == ({}, True)
 
 
-def test_a_disk_that_cannot_sync_holds_back_no_override(stage, monkeypatch):
+def test_a_disk_that_cannot_sync_holds_back_no_override(stage):
     scene = stage()
     scene.play("a1 a2 b1")
-    monkeypatch.setattr(scene.wallet.disk, "sync", full)
+    scene.wallet.disk.failing = True
     scene.claim(scene.heard.prefix(2))
     assert filed(scene) == [3]
 
 
-def test_a_move_that_may_yet_be_lost_is_not_filed(stage, monkeypatch):
+def test_a_move_that_may_yet_be_lost_is_not_filed(stage):
     scene = stage()
     scene.play("a1 a2")
     scene.claim(scene.seat.chain)
-    with monkeypatch.context() as failing:
-        failing.setattr(scene.wallet.disk, "sync", full)
-        scene.move("b1")
-        scene.mine()
-        assert (scene.seat.chain.seq, filed(scene)) == (3, [])
+    scene.wallet.disk.failing = True
+    scene.move("b1")
+    scene.mine()
+    assert (scene.seat.chain.seq, filed(scene)) == (3, [])
+    assert set(scene.seat.troubles) == {Part.STORE, Part.FILING}
+    scene.wallet.disk.failing = False
     scene.mine()
     assert filed(scene) == [3]
 
 
 @pytest.mark.parametrize(("claimed", "answer"), [(2, [3]), (4, [])])
-def test_the_moves_before_one_that_may_be_lost_still_answer_an_older_claim(
-    stage, monkeypatch, claimed, answer
-):
+def test_the_moves_before_one_that_may_be_lost_still_answer_an_older_claim(stage, claimed, answer):
     scene = stage()
     scene.play("a1 a2 c3 b2")
-    monkeypatch.setattr(scene.wallet.disk, "sync", full)
+    scene.wallet.disk.failing = True
     scene.move("c2")
     scene.claim(scene.seat.chain.prefix(claimed))
     assert filed(scene) == answer
 
 
-def test_a_move_that_may_be_lost_makes_no_stale_claim_of_a_win(stage, monkeypatch):
+def settled(scene):
+    """The lengths that a player who will not wait files, or the reason for a refusal."""
+    asked = scene.wallet._loop.create_task(actions.settlements_now(scene.seat))
+    scene.wallet.run()
+    if refusal := asked.exception():
+        return refusal.reason
+    return [body_of(sent).final_seq for sent in asked.result()]
+
+
+@pytest.mark.parametrize(
+    ("unstored", "claimed", "answer"), [(None, 2, [3]), ("c2", 2, [3]), ("c2", 4, "storage")]
+)
+def test_a_player_settles_with_what_a_failing_disk_is_known_to_keep(
+    stage, unstored, claimed, answer
+):
+    scene = stage(acts=False)
+    scene.play("a1 a2 c3 b2")
+    scene.wallet.disk.failing = True
+    if unstored:
+        scene.move(unstored)
+    scene.claim(scene.seat.chain.prefix(claimed))
+    assert settled(scene) == answer
+
+
+def test_a_move_that_may_be_lost_makes_no_stale_claim_of_a_win(stage):
     scene = stage()
     scene.play("a1 a2 b1 b2")
-    monkeypatch.setattr(scene.wallet.disk, "sync", full)
+    scene.wallet.disk.failing = True
     scene.move("c1")
     assert (filed(scene), Part.FILING in scene.seat.troubles) == ([], True)
 
@@ -130,7 +168,8 @@ def test_a_move_that_may_be_lost_makes_no_stale_claim_of_a_win(stage, monkeypatc
 def test_an_agreement_that_may_be_lost_holds_back_no_win(stage, monkeypatch):
     scene = stage(protocol=2)
     scene.play("a1 a2 b1 b2")
-    disk = scene.wallet.disk
+    disk, full = scene.wallet.disk, scene.wallet.disk.sync
+    disk.failing = True
 
     async def keep_only_the_move():
         del disk.promises[scene.node.app.id, 5]
@@ -143,9 +182,9 @@ def test_an_agreement_that_may_be_lost_holds_back_no_win(stage, monkeypatch):
 
 
 @pytest.mark.parametrize("act", ["move", "resign"])
-def test_nothing_that_may_be_lost_is_sent_in_a_game_on_chain(stage, monkeypatch, act):
+def test_nothing_that_may_be_lost_is_sent_in_a_game_on_chain(stage, act):
     scene = stage(channel=False)
-    monkeypatch.setattr(scene.wallet.disk, "sync", full)
+    scene.wallet.disk.failing = True
     if act == "move":
         scene.move("a1")
     else:
@@ -156,6 +195,7 @@ def test_nothing_that_may_be_lost_is_sent_in_a_game_on_chain(stage, monkeypatch,
 
 def test_a_tower_hears_of_no_resignation_that_may_be_lost(stage, monkeypatch):
     scene, told = stage(tower=True), []
+    full, scene.wallet.disk.failing = scene.wallet.disk.sync, True
 
     async def slow_then_full():
         await (full() if scene.seat.record.resigned else asyncio.sleep(1))
@@ -279,9 +319,8 @@ def test_the_bot_moves_at_the_last_resort_unless_it_was_told_not_to(stage, last_
 def test_a_bots_answer_is_filed_at_once_with_no_relay_to_wake_the_seat(stage):
     scene = stage(bot=True)
     answer = scene.answered()
+    scene.wallet.relays.clear()
     scene.wallet.stop()
-    scene.relay.down_until = 1_000
-    scene.look()
     scene.claim(answer)
     assert filed(scene) == [3]
 
@@ -351,15 +390,6 @@ def test_a_resignation_on_chain_is_sent_until_the_chain_shows_it(stage):
     scene.mine(5)
     scene.mine()
     assert scene.node.app.result.kind is ResultKind.RESIGN
-
-
-def test_an_opponents_resignation_gets_one_move_out_of_the_bot(stage):
-    scene = stage()
-    scene.node.drop_until(1_000)
-    scene.carry(frames.Resign(CHEAT.sign(resignation_digest(GENESIS.hash, scene.node.app.id))))
-    assert (scene.seat.unasked, filed(scene)) == ({1: Unasked.COLLECT}, [1])
-    scene.send(scene.answered())
-    assert (scene.seat.chain.seq, scene.seat.awaits_choice) == (2, True)
 
 
 def test_a_winner_is_not_done_until_the_result_is_the_claim(stage):
@@ -576,3 +606,47 @@ def test_a_close_waits_for_a_refused_filing_for_one_try_only(stage, monkeypatch)
     scene.wait(1)
     scene.mine()
     assert scene.node.app.result.pays == payouts(STAKE, 1)
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_an_agreement_to_the_pot_cannot_be_taken_back(stage, restart):
+    scene = stage(protocol=2)
+    scene.node.drop_until(scene.clock.height + 2)
+    scene.carry(resignation(scene))
+    draw = Agreement.signed(CHEAT, GENESIS.hash, scene.node.app.id, 0, payouts(STAKE, None))
+    if restart:
+        scene.wallet.stop()
+    scene.carry(frames.Agree(draw.pays, draw.signature))
+    for _ in range(3):
+        assert not (scene.seat and scene.seat.done)
+        scene.mine()
+    assert scene.node.app.result.pays == payouts(STAKE, 1)
+
+
+def test_a_player_is_told_of_each_kind_of_resignation_once(stage):
+    scene, told = stage(protocol=2), []
+    scene.seat.core.report = told.append
+    scene.node.drop_until(1_000)
+    said = frames.Resign(CHEAT.sign(resignation_digest(GENESIS.hash, scene.node.app.id)))
+    for frame in said, said, resignation(scene), resignation(scene):
+        scene.carry(frame)
+        scene.mine()
+    told = [event for event in told if not isinstance(event, Sent)]
+    assert told == [ResignationSaid(scene.node.app.id), OpponentResigned(scene.node.app.id)]
+
+
+def test_a_store_that_was_put_back_waits_for_a_source_and_then_overrides(stage):
+    scene = stage(bot=True)
+    backup, opened = scene.wallet.disk.image(), scene.heard
+    first, second = (
+        scene.answered(text) for text in scene.seat.game.prompt(opened.position).choices[:2]
+    )
+    scene.send(first)
+    scene.wallet.replace_store(backup)
+    scene.relay.down_until = scene.clock.height + 5
+    scene.claim(second)
+    scene.wait(CATCH_UP_SECONDS)
+    assert (scene.seat.decision.needs, filed(scene)) == ((Need.A_SOURCE,), [])
+    scene.mine(5)
+    scene.wait(CATCH_UP_SECONDS)
+    assert (scene.seat.chain.receipts, filed(scene)) == (scene.heard.receipts, [3])

@@ -1,4 +1,4 @@
-"""The exhaustive search, for three of the 24 cases that its command covers."""
+"""The exhaustive search, for three of the 32 cases that its command covers."""
 
 import pytest
 
@@ -7,7 +7,7 @@ from tests.simulation.node import STAKE
 from tests.simulation.referee import POT, Fault
 from tests.simulation.search import VARIANTS, Counterexample, careless, search, strong
 
-VERSION_1, _, BY_CHIPS = VARIANTS
+VERSION_1, _, BY_CHIPS, LEVEL = VARIANTS
 
 
 @pytest.mark.parametrize(
@@ -24,6 +24,7 @@ def test_no_way_of_cheating_at_tic_tac_toe_pays(
 ):
     found = search(player, seat, opening_seat, variant)
     assert bool(found.closes) == (variant.protocol > 1)
+    assert found.leavings
     assert found.owed >= owed
     assert found.most_filings == most_filings
 
@@ -54,4 +55,19 @@ def test_the_search_finds_a_fault_with_a_rule_off(rules, fault):
 def test_the_search_finds_a_loss_with_a_rule_of_version_2_off(rule, last_step):
     with sabotage.without(rule), pytest.raises(Counterexample) as found:
         search(careless, 1, 1, BY_CHIPS, faults={Fault.LOSS})
+    assert found.value.story[-1].startswith(last_step)
+
+
+@pytest.mark.parametrize(
+    ("rule", "fault", "last_step"),
+    [
+        pytest.param(sabotage.FALSE_RESIGNATION, Fault.LOSS, "the player leaves", id="resignation"),
+        pytest.param(sabotage.SHORT_RESULT, Fault.LOSS, "the player leaves", id="short result"),
+        pytest.param(sabotage.OWN_MOVES, Fault.UNBIDDEN, "the wallet signs", id="own moves"),
+        pytest.param(sabotage.PUT_BACK, Fault.SIGNED_TWICE, "a stale copy answers", id="copy"),
+    ],
+)
+def test_the_search_finds_a_wallet_that_can_be_talked_into_losing(rule, fault, last_step):
+    with sabotage.without(rule), pytest.raises(Counterexample) as found:
+        search(careless, 1, 1, LEVEL, faults={fault})
     assert found.value.story[-1].startswith(last_step)

@@ -29,6 +29,12 @@ HOSTILE_EVENTS = {
     "override by one receipt",
     "claim of abandon",
     "feigned resignation",
+    "bare resignation",
+    "claim of an earlier ending",
+    "claim after the player left",
+    "claim against a stale copy",
+    "stale copy put back in place",
+    "stale copy in another file",
     "silence",
     "lying house",
     "silent house",
@@ -73,7 +79,7 @@ DEFENCES = {
     "tower alert",
     "paid while the wallet was off",
     "unasked move: last_resort",
-    "unasked move: collect",
+    "the player left",
     "resignation heard",
     "ResignApp by the wallet",
     "move before every source had replied",
@@ -105,8 +111,16 @@ def board(setting):
     return setting.channel and setting.game.name == "tic-tac-toe"
 
 
+def chess(setting):
+    return setting.channel and setting.game.name == "chess"
+
+
 def slow(setting):
     return setting.channel and setting.conditions.restores
+
+
+def slow_house(setting):
+    return slow(setting) and setting.game.name == "casino"
 
 
 def restored_bot(setting):
@@ -178,6 +192,11 @@ def test_a_seed_gives_one_story_whether_or_not_idle_blocks_are_leapt_over(pace):
         pytest.param([sabotage.RULE_7], Fault.LOSS, on_chain, id="rule 7 on chain"),
         pytest.param([sabotage.RULE_10], Fault.SIGNED_TWICE, restored_bot, id="rule 10"),
         pytest.param([sabotage.STALE_COPY], Fault.LOSS, lurking, id="rule 12"),
+        pytest.param([sabotage.FALSE_RESIGNATION], Fault.LOSS, board, id="a false resignation"),
+        pytest.param([sabotage.SHORT_RESULT], Fault.LOSS, chess, id="a short draw"),
+        pytest.param([sabotage.OWN_MOVES], Fault.UNBIDDEN, chess, id="a move of the bot's"),
+        pytest.param([sabotage.PUT_BACK], Fault.SIGNED_TWICE, slow_house, id="a store put back"),
+        pytest.param([sabotage.COPIED_FILE], Fault.SIGNED_TWICE, slow_house, id="a copied file"),
         pytest.param([sabotage.COMPARISON_OF_PAYS], Fault.LOSS, by_chips, id="pays"),
         pytest.param([sabotage.LAST_RESORT], Fault.LOSS, slow, id="the last resort"),
         pytest.param([sabotage.MARKED_WITHDRAWAL], Fault.LOSS, withdrawing, id="withdrawal's mark"),

@@ -8,6 +8,7 @@ import asyncio
 from mano.channel.binary import sha3
 from mano.rules.game import Secrets
 from mano.wallet.home.settings import Settings
+from mano.wallet.home.store import note_file
 from mano.wallet.play import events
 from mano.wallet.play.core import Core
 from mano.wallet.play.watcher import Watcher
@@ -35,15 +36,16 @@ class Wallet:
         """Called when the wallet has done all that it can. That is when its player acts."""
         self.off_until = self._steady_until = 0
         self._loop = self._watcher = self._client = None
-        self._crashed = False
+        self._crashed = self.left = False
         self._renew_secrets()
         self.disk = Disk(self.witness.synced)
         SteppingStore(self.disk, None).meet(node.app.id, GENESIS.hash, Doubt.NONE)
+        note_file(self.disk.db, "the first")
         self.disk.keep()
 
     @property
     def on(self):
-        return self._clock.height >= self.off_until
+        return self._clock.height >= self.off_until and not self.left
 
     @property
     def seat(self):
@@ -96,14 +98,22 @@ class Wallet:
         self._loop = self._watcher = None
         self.off_until = self._clock.height + blocks
 
+    def leave(self):
+        """For good, as `mano play` does."""
+        self.stop()
+        self.left = True
+
     def close(self):
         self.stop()
         self.disk.db.close()
 
-    def replace_store(self, image):
-        """With none, the wallet is restored from its words."""
+    def replace_store(self, image, *, in_place=True):
+        """With none, the wallet is restored from its words. `in_place`, no file shows it."""
         self.stop()
         self.disk.go_back(image)
+        if not in_place:
+            note_file(self.disk.db, f"the copy of block {self._clock.height}")
+            self.disk.keep()
         self.witness.forget_the_answer()
 
     def done(self, step):
@@ -137,10 +147,11 @@ class Wallet:
     def _report(self, event):
         match event:
             case events.Moved(why=why):
+                self.witness.moved_unasked(self._autonomy.bot)
                 self._clock.note(f"unasked move: {why}")
                 if self.seat.decision.doubt is Doubt.RESTORED:
                     self._clock.note("move before every source had replied")
-            case events.Trouble(part=events.Part.STORE):
+            case events.Trouble(part=events.Part.STORE) if not self.disk.failing:
                 raise AssertionError(event)
 
     def _submit(self, sent):

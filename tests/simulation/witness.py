@@ -25,7 +25,7 @@ class Witness:
         self.after_a_move = lambda: None
         self.agreed = lambda agreement: None
         """The cheat has each agreement as soon as it has left, through whichever relay."""
-        self.told_resignation = self.opponent_resigned = self._given_the_pot = False
+        self.told_resignation = self._given_the_pot = False
         self._moves = {}
         self._app_moves = {}
 
@@ -64,8 +64,15 @@ class Witness:
 
     @property
     def _all_is_its_own(self):
-        """The cheat has resigned, or has signed the pot away on a chain that pays by agreement."""
-        return self.opponent_resigned or (self._given_the_pot and self._node.ledger.protocol >= 2)
+        """The cheat has signed the pot away, on a chain that pays by agreement."""
+        return self._given_the_pot and self._node.ledger.protocol >= 2
+
+    def moved_unasked(self, bot_plays):
+        app, chain = self._node.app, self._wallet.seat.chain
+        if app.channel and not (bot_plays or app.claim):
+            position = chain.positions[-2]
+            if chain.terms.game.routine_move(position, self._wallet.secrets()) is None:
+                self.faults.add(Fault.UNBIDDEN)
 
     def released(self, first_seq, receipts):
         chain = self._wallet.seat.chain.branch(first_seq, receipts, trusted=True)

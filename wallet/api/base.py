@@ -158,7 +158,7 @@ class BaseWallet:
         """Have an offer withdrawn once it is watched. A join may come first."""
         if self._core.store.genesis_of(app_id) is None:
             raise ManoError(f"this wallet made no offer {short_id(app_id)}", "unknown_app")
-        self._core.store.amend(app_id, withdrawing=True)
+        self._core.withdraw(app_id)
         if self._following and (seat := self._watcher.seats.get(app_id)):
             seat.review()
 

@@ -78,13 +78,12 @@ class GameHandle:
 
     async def settle(self) -> Transaction:
         """File once, now: the result, an override, a claim of abandon, or a close."""
-        if self._seat.started:
-            await self._seat.release()
-        await self._core.nodes.submit(transaction := actions.settlement_now(self._seat))
-        if (close := actions.close_now(self._seat)) and close != transaction:
+        first, *closes = await actions.settlements_now(self._seat)
+        await self._core.nodes.submit(first)
+        for close in closes:
             with suppress(ManoError):  # The view goes on saying that it is due.
                 await self._core.nodes.submit(close)
-        return transaction
+        return first
 
     def agreement_effect(self) -> str:
         """What a person should hear before they `agree`. It refuses what that would."""

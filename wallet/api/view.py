@@ -9,7 +9,7 @@ from mano.wallet.play.core import Core
 from mano.wallet.play.seat import Seat
 from mano.wallet.safety.closing import gives_me_the_pot
 from mano.wallet.safety.forks import ending_in_own_move
-from mano.wallet.safety.situation import Unasked
+from mano.wallet.safety.situation import Resignation, Unasked
 from mano.wallet.safety.worth import pot_to, worth
 from mano.wallet.views.seat import Backup, Delivery, Phase, SeatView, StaleClaim
 
@@ -43,12 +43,12 @@ def view_of(seat: Seat) -> SeatView:
         closing=decision.close is not None,
         filing_due=bool(decision.filing or decision.claim_timeout),
         acts=seat.autonomy.acts,
-        done=seat.done and not (phase is Phase.RESIGNING and seat.relays),
+        done=seat.done,
         deadline=decision.deadline,
         needs=decision.needs,
         silent_blocks=seat.silent_blocks,
-        opponent_resigned=seat.opponent_resigned,
-        join_overtook=record.withdrawing and len(app.players) == 2,
+        resignation_said=decision.resignation is Resignation.SAID,
+        join_overtook=seat.withdrawing and len(app.players) == 2,
         stale_claims=_stale_claims(core, app),
         delivery=_delivery(seat),
         backups=backups,
@@ -77,7 +77,7 @@ def _phase(seat: Seat) -> Phase:
     if app.ended:
         return Phase.ENDED
     if app.status is Status.OPEN:
-        return Phase.WITHDRAWING if record.withdrawing else Phase.OFFERED
+        return Phase.WITHDRAWING if seat.withdrawing else Phase.OFFERED
     finished = seat.started and seat.chain.position.finished
     if gives_me_the_pot(app, seat.decision.close) and not (finished and _has_won_all(seat)):
         return Phase.CLOSING

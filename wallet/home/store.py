@@ -81,7 +81,8 @@ SCHEMA = Schema(
         """
         CREATE TABLE stakes (genesis_hash BLOB NOT NULL, app_id INTEGER NOT NULL,
                              offered BLOB NOT NULL, joined BLOB NOT NULL,
-                             PRIMARY KEY (genesis_hash, app_id))
+                             PRIMARY KEY (genesis_hash, app_id));
+        CREATE TABLE file (only INTEGER PRIMARY KEY CHECK (only = 1), identity TEXT NOT NULL)
         """,
     ),
     single_file=True,
@@ -112,6 +113,19 @@ def in_memory() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:", isolation_level=None)
     db.executescript(";".join(SCHEMA.steps))
     return db
+
+
+def note_file(db: sqlite3.Connection, identity: str) -> None:
+    """Rule 10: a store that finds itself in another file is a copy, and doubts all its games."""
+    if db.execute("SELECT identity FROM file").fetchone() != (identity,):
+        with db:
+            db.execute("BEGIN IMMEDIATE")
+            db.execute(
+                "UPDATE games SET doubt = ?, doubted = 1 "
+                "WHERE NOT ended AND EXISTS (SELECT 1 FROM file WHERE identity != ?)",
+                (Doubt.RESTORED, identity),
+            )
+            db.execute("REPLACE INTO file VALUES (1, ?)", (identity,))
 
 
 @dataclass(frozen=True, slots=True)

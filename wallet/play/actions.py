@@ -1,5 +1,8 @@
 """What a player asks of a seat: to move, to settle, to agree or to resign."""
 
+import sqlite3
+from dataclasses import replace
+
 from mano.channel.apps import Status
 from mano.channel.gamefile import GameFile
 from mano.channel.pays import Pays
@@ -10,8 +13,8 @@ from mano.wallet.play.core import needs_upgrade
 from mano.wallet.play.seat import Seat
 from mano.wallet.safety import drafts
 from mano.wallet.safety.closing import can_close
-from mano.wallet.safety.decide import may_concede
-from mano.wallet.safety.situation import Doubt, Hold
+from mano.wallet.safety.decide import may_concede, without_unsynced
+from mano.wallet.safety.situation import Decision, Doubt, Hold
 from mano.wallet.safety.worth import pot_to
 
 _HOLDS = {
@@ -24,6 +27,10 @@ _HOLDS = {
     Hold.CLAIMED: "a claim of {app.claim.final_seq} receipts already stands",
     Hold.RESIGNED: "you have resigned this game",
     Hold.CLOSING: "the opponent has resigned, and the pot is yours without another move",
+    Hold.UNHEARD: (
+        "no relay or tower has answered since this wallet started, so it may be an old copy: "
+        "bring one back, or play without them by --relay none --tower none"
+    ),
     Hold.RESTORED: (
         "this wallet was restored, and neither moves nor claims until its relays and towers give "
         "their receipts: bring them back, or leave out one that is gone with --relay or --tower"
@@ -85,24 +92,36 @@ def take_file(seat: Seat, file: GameFile) -> bool:
     return seat.chain.moves[: len(moves)] == moves
 
 
-def settlement_now(seat: Seat) -> Transaction:
-    """The filing for a player who will not wait: an override, a result, a close or a claim."""
-    decision, core = seat.decision, seat.core
-    if not decision.filing and (close := close_now(seat)):
-        return close
+async def settlements_now(seat: Seat) -> list[Transaction]:
+    """For a player who will not wait: an override, a result or a claim, and then any close."""
+    core, failure = seat.core, None
+    try:
+        await seat.release_all()
+    except sqlite3.Error as error:
+        failure = error
+    decision = _without_patience(seat)
+    if unsynced := core.store.unsynced(seat.app.id):
+        decision = without_unsynced(decision, seat.app, max(unsynced))
+    due = [
+        decision.claim_timeout and drafts.timeout_claim(seat.app, core.info.timestamp),
+        decision.filing and drafts.settlement(decision.filing),
+        decision.close and drafts.close(seat.app, decision.close),
+    ]
+    if not any(due):
+        raise ManoError(f"the last move is not stored yet: {failure or 'try again'}", "storage")
+    return [core.sign(draft) for draft in due if draft]
+
+
+def _without_patience(seat: Seat) -> Decision:
+    decision, behind = seat.decision, seat.core.nodes.behind
+    if decision.close and not decision.filing:
+        return decision
     if hold := decision.claim_hold:
         reason = Hold.NOT_STARTED if hold is Hold.OVER else hold
         raise ManoError(_HOLDS[hold].format(app=seat.app), reason.value)
-    if core.nodes.behind and decision.deadline is None:
-        raise core.nodes.behind
-    if decision.claim_timeout:
-        return core.sign(drafts.timeout_claim(seat.app, core.info.timestamp))
-    return core.sign(drafts.settlement(decision.filing or seat.chain))
-
-
-def close_now(seat: Seat) -> Transaction | None:
-    agreement = seat.decision.close
-    return seat.core.sign(drafts.close(seat.app, agreement)) if agreement else None
+    if behind and decision.deadline is None:
+        raise behind
+    return decision if decision.sends else replace(decision, filing=seat.chain)
 
 
 def agreement_bar(seat: Seat) -> ManoError | None:
@@ -164,11 +183,13 @@ def resign(seat: Seat, *, withdraw: bool) -> Transaction | None:
     if bar := resignation_bar(seat):
         raise bar
     offer = app.status is Status.OPEN
-    if not offer and can_close(app, core.info.protocol):
+    if offer:
+        core.withdraw(app.id)
+    elif can_close(app, core.info.protocol):
         give(core, app, pot_to(app, 1 - seat.number), resigned=True)
     else:
         core.store.promise(app.id)
-        core.store.amend(app.id, **{"withdrawing" if offer else "resigned": True})
+        core.store.amend(app.id, resigned=True)
     seat.resigning = True
     seat.review()
     draft = drafts.withdrawal if offer else drafts.concession

@@ -9,7 +9,7 @@ from mano.channel.pays import Pays
 from mano.rules.errors import ManoError
 from mano.wallet.play.core import Core
 from mano.wallet.play.journal import Journal
-from mano.wallet.safety.closing import gives_me_the_pot
+from mano.wallet.safety.closing import kept_agreement
 
 
 def give(core: Core, app: App, pays: Pays, **changes: bool) -> None:
@@ -34,7 +34,6 @@ class Agreements:
         return self._read(1 - self._journal.seat, self._journal.record.their_agreement)
 
     def take(self, offered: Agreement) -> None:
-        """Keep the opponent's latest, except that they cannot take back the pot."""
         if offered == self.theirs:
             return
         if not self._is_valid(offered):
@@ -42,8 +41,8 @@ class Agreements:
         store = self._core.store
         with store.writing():
             held = self._read(offered.seat, store.record(self._app.id).their_agreement)
-            if not gives_me_the_pot(self._app, held):
-                store.amend(self._app.id, their_agreement=offered.encode())
+            kept = kept_agreement(self._app, held, offered)
+            store.amend(self._app.id, their_agreement=kept.encode())
 
     def _read(self, seat: int, stored: bytes) -> Agreement | None:
         """A damaged one counts as none: the node would hold it against my overrides."""

@@ -49,6 +49,9 @@ class Core:
         self.changed = Notifier()
         self.tasks = Supervisor(self.changed)
         self.troubles = Troubles(None, report)
+        self.staked: set[int] = set()
+        """The games that this very process has staked on."""
+        self.withdrawn: set[int] = set()
         self._suspect = False
         self._set_aside: str | None = None
         genesis_hash, height = self.store.chain() or (None, 0)
@@ -125,8 +128,12 @@ class Core:
         try:
             yield
         except sqlite3.Error as error:
-            self.suspect_store(error)
-            troubles.begin(Part.STORE, error)
+            self.blame_store(error, troubles)
+
+    def blame_store(self, error: sqlite3.Error, troubles: Troubles) -> None:
+        self.suspect_store(error)
+        # A fault of the disk is the whole wallet's trouble, and ends when the disk is mended.
+        (self.troubles if self.store.disk.fault else troubles).begin(Part.STORE, error)
 
     def suspect_store(self, error: Exception) -> None:
         self._suspect |= is_damage(error)
@@ -145,6 +152,12 @@ class Core:
         else:
             self.troubles.end(Part.NODE, url)
         self.changed.notify()
+
+    def withdraw(self, app_id: int) -> None:
+        """Rule 9. It concedes nothing, and a failing disk is a reason the more to send it."""
+        self.withdrawn.add(app_id)
+        with self.storing(self.troubles):
+            self.store.amend(app_id, withdrawing=True)
 
     async def balance(self) -> int:
         return await self.node.balance(self.account)

@@ -64,6 +64,15 @@ class Moved:
 
 @dataclass(frozen=True, slots=True)
 class OpponentResigned:
+    """They have signed the pot away."""
+
+    app_id: int
+
+
+@dataclass(frozen=True, slots=True)
+class ResignationSaid:
+    """The opponent says that they resign, and has signed nothing that binds them."""
+
     app_id: int
 
 
@@ -104,7 +113,18 @@ class Ended:
         return self.app.id
 
 
-Event = Trouble | Recovered | SetAside | Behind | Moved | OpponentResigned | Agreed | Sent | Ended
+Event = (
+    Trouble
+    | Recovered
+    | SetAside
+    | Behind
+    | Moved
+    | OpponentResigned
+    | ResignationSaid
+    | Agreed
+    | Sent
+    | Ended
+)
 
 
 class Troubles(dict[str, Trouble]):

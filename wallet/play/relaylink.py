@@ -89,8 +89,10 @@ class RelayLink:
             try:
                 async with self._core.outside.relay(self.url, self._app_id) as socket:
                     await self._converse(socket)
-            except (ManoError, TimeoutError, sqlite3.Error) as error:
+            except (ManoError, TimeoutError) as error:
                 self._troubles.begin(Part.RELAY, str(error) or "no answer", self.url)
+            except sqlite3.Error as error:
+                self._core.blame_store(error, self._troubles)
             finally:
                 backoff = 0.1 if self.connected else min(2 * backoff, LONGEST_BACKOFF)
                 self.failed = True
@@ -161,15 +163,12 @@ class RelayLink:
 
     def _receive(self, frame: frames.Receipts) -> None:
         self._owes_have = True
-        with self._core.storing(self._troubles):
-            try:
-                self._journal.offer(frame.first_seq, frame.receipts, self._core.info.height)
-            except BadReceipt as error:
-                if error.reason != "gap":
-                    self._troubles.begin(Part.OPPONENT, error)
-            return
-        # To go on would count the relay as heard. A new login asks again.
-        raise ManoError("its receipts could not be stored", "storage")
+        # A store that fails ends the connection. To go on would count the relay as heard.
+        try:
+            self._journal.offer(frame.first_seq, frame.receipts, self._core.info.height)
+        except BadReceipt as error:
+            if error.reason != "gap":
+                self._troubles.begin(Part.OPPONENT, error)
 
     @property
     def _resignation(self) -> bytes:

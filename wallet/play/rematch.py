@@ -70,7 +70,8 @@ async def uncross(core: Core, app_id: int, force: bool) -> int:
     first = min([mine, *twins], key=_age)
     if first is mine or not await _withdraw(core, mine):
         return mine.id
-    if core.store.genesis_of(mine.id) and core.store.record(mine.id).withdrawing:
+    stored = core.store.genesis_of(mine.id) and core.store.record(mine.id).withdrawing
+    if stored or mine.id in core.withdrawn:
         return mine.id  # The player has thought better of it meanwhile.
     try:
         joined = await spend(core, await quote_join(core, first), force)

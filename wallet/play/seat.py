@@ -11,21 +11,29 @@ from functools import partial
 
 from mano.channel.apps import OPENING_DELAY, WINDOW, App, Claim
 from mano.channel.replay import Chain
-from mano.rules.errors import IllegalMove
+from mano.rules.errors import IllegalMove, ManoError
 from mano.rules.game import Outcome, Position, Secrets
 from mano.wallet.home.store import Backup
 from mano.wallet.play.agreements import Agreements, give
 from mano.wallet.play.core import Core
-from mano.wallet.play.events import Agreed, Behind, Moved, OpponentResigned, Part, Troubles
+from mano.wallet.play.events import (
+    Agreed,
+    Behind,
+    Moved,
+    OpponentResigned,
+    Part,
+    ResignationSaid,
+    Troubles,
+)
 from mano.wallet.play.filer import Filer, move_pending
 from mano.wallet.play.journal import Journal, Overtaken
+from mano.wallet.play.provenance import stakes_of
 from mano.wallet.play.relaylink import RelayLink
 from mano.wallet.play.topiclink import TopicLink
 from mano.wallet.play.towerlink import TowerLink
-from mano.wallet.safety.closing import can_close, gives_me_the_pot
+from mano.wallet.safety.closing import can_close
 from mano.wallet.safety.decide import decide
-from mano.wallet.safety.situation import Decision, Doubt, Hold, Situation, Unasked
-from mano.wallet.safety.worth import worth
+from mano.wallet.safety.situation import Decision, Doubt, Hold, Resignation, Situation, Unasked
 
 CATCH_UP_SECONDS = 5
 TOWERS_FIRST_SECONDS = 2
@@ -34,8 +42,6 @@ THINK_SECONDS = 30
 AGREEMENT_SECONDS = 3
 """How long a seat whose result is filed stays for the agreement of an opponent who is there."""
 CLOSE_BLOCKS = 2
-LOSER_WAITS = 20
-"""Blocks that a seat which is paid nothing stays, to hand over the last move and see it filed."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +69,7 @@ class Seat:
         self.autonomy = autonomy
         self.balance = 0
         self.troubles = Troubles(app.id, core.report)
-        self.filer = Filer(core, self.troubles, self._release_all)
+        self.filer = Filer(core, self.troubles, self.release_all)
         self.topic = TopicLink(core, app.id, self.troubles)
         self.resigning = False
         """The player has resigned here, so even a seat that only looks sends that."""
@@ -78,6 +84,7 @@ class Seat:
         self._catcher = core.tasks.job("the catching up", self._catch_up)
         self._waiter = core.tasks.job("the wait for an agreement", self._wait_for_agreement)
         self._waited = False
+        self._keeper = core.tasks.job("the keeping of the stakes", self._keep_stakes)
         self._open()
         self.decision = Decision(None, self.record.doubt, Hold.NOT_STARTED)
 
@@ -89,7 +96,6 @@ class Seat:
         doubt = Doubt.RESTORED if app.channel else Doubt.NONE
         store.meet(app.id, self.core.info.genesis_hash, doubt)
         self.record = store.record(app.id)
-        self._knows_of_resignation = self.record.opponent_resigned
         self.caught_up = False
         """Until the sources have had their chance to show this store is old, nothing is signed."""
         self._journal: Journal | None = None
@@ -150,10 +156,12 @@ class Seat:
         return self.record.resignation_sent or (self.record.resigned and self.app.ended)
 
     @property
+    def withdrawing(self) -> bool:
+        return self.record.withdrawing or self.app.id in self.core.withdrawn
+
+    @property
     def opponent_resigned(self) -> bool:
-        if not self.started or self.chain.position.finished:
-            return self.record.opponent_resigned
-        return self.record.opponent_resigned or gives_me_the_pot(self.app, self.agreements.theirs)
+        return self.decision.resignation is Resignation.SIGNED
 
     @property
     def unasked(self) -> dict[int, Unasked]:
@@ -176,25 +184,14 @@ class Seat:
 
     @property
     def done(self) -> bool:
-        """Whether a player may leave the table: the result is filed, or the game is lost."""
-        claim, decision = self.app.claim, self.decision
-        if self.app.ended or (decision.hold is Hold.RESIGNED and not decision.concede):
-            return True
-        if not self.started or decision.deadline:
-            return False
-        if decision.close:
-            return self._waited and not decision.filing
-        if not self.chain.position.finished:
-            return claim is not None and self._conceded()
-        lost = worth(self.app, self.number, self.chain.position) == 0
-        filed = claim is not None and (claim.outcome is not Outcome.ONGOING or self._conceded())
-        if filed:
-            return self._waited or not self._may_be_closed
-        return lost and self.silent_blocks >= LOSER_WAITS
+        """The player may leave, and has stayed a moment for what would pay them sooner."""
+        return self.decision.may_leave and (self._waited or not self._may_be_closed)
 
     @property
     def _may_be_closed(self) -> bool:
         """Whether all is filed, and a close or an agreement to the result could be on its way."""
+        if self.decision.hold is not Hold.OVER or self.app.ended:
+            return False
         if self.decision.close:
             return not self.decision.filing
         claim = self.app.claim
@@ -275,12 +272,12 @@ class Seat:
         if record != before:
             self.troubles.end(Part.STORE)
         doubted = Doubt.SECOND_COPY in (before.doubt, self.decision.doubt)
+        resignation = self.decision.resignation
         self.decision = decision = decide(self._situation())
         if decision.doubt is Doubt.SECOND_COPY and not doubted:
             core.report(Behind(app.id))
-        if self.opponent_resigned and not self._knows_of_resignation:
-            self._knows_of_resignation = True
-            core.report(OpponentResigned(app.id))
+        if decision.resignation and decision.resignation is not resignation:
+            core.report((OpponentResigned if self.opponent_resigned else ResignationSaid)(app.id))
         self._keep_record()
         if decision.chain is None:
             return True
@@ -293,11 +290,11 @@ class Seat:
                 return False
             if self._claimed and app.channel:
                 self.journal.acknowledge(self._claimed.seq)
-            if decision.agree and self.caught_up:
+            if decision.agree:
                 give(core, app, decision.agree)
                 core.report(Agreed(app.id))
                 return False
-            if not (decision.unasked and self.caught_up):
+            if not decision.unasked:
                 return True
             move = self._thought.get(self.chain.position) if decision.thinks else decision.move
             if move is None:
@@ -316,6 +313,12 @@ class Seat:
         if self.begun and not self._terms_kept:
             core.store.keep_terms(self.begun)
             self._terms_kept = True
+            self._keeper.request()
+
+    async def _keep_stakes(self) -> None:
+        """So that the game can be exported with the node gone. An export asks again."""
+        with suppress(ManoError):
+            await stakes_of(self.core, self.app)
 
     def _note_claim(self, held: int) -> None:
         """The chain forgets a claim once it is overridden. No answer waits for this write."""
@@ -328,7 +331,6 @@ class Seat:
 
     def _situation(self) -> Situation:
         core, record, autonomy = self.core, self.record, self.autonomy
-        heard = core.unlocked and self.caught_up and all(link.replied for link in self._links)
         able = not self.started or self._thought.get(self.chain.position, b"") is not None
         impatient = self.started and self._impatient_at == self.chain.seq
         finished = self.started and self.chain.position.finished
@@ -345,30 +347,27 @@ class Seat:
             signed_seq=core.store.signed_seq(self.app.id),
             silent_blocks=self.silent_blocks,
             patience=0 if impatient else autonomy.patience,
-            informed=self.caught_up and (impatient or not core.nodes.behind),
-            doubt=Doubt.NONE if record.doubt is Doubt.RESTORED and heard else record.doubt,
+            node_behind=core.nodes.behind is not None and not impatient,
+            doubt=record.doubt,
+            caught_up=self.caught_up,
+            # They answer only to the key.
+            replies=tuple(link.replied for link in self._links) if core.unlocked else (False,),
+            staked_here=self.app.id in core.staked,
             resigned=record.resigned,
-            opponent_resigned=self._conceded(),
-            withdrawing=record.withdrawing,
+            resignation_unsent=bool(self.relays) and not record.resignation_sent,
+            opponent_says_resigned=record.opponent_resigned,
+            withdrawing=self.withdrawing,
             bot=autonomy.bot,
             last_resort=autonomy.last_resort,
             attended=autonomy.attended,
             protocol=core.info.protocol,
             agreed=mine.pays if mine else None,
-            # Until then the last moves may be missing, and a win would go down as a resignation.
-            their_agreement=self.agreements.theirs if self.caught_up else None,
+            their_agreement=self.agreements.theirs if self.started else None,
             doubted=record.doubted,
             signed=core.store.signed(self.app.id) if finished else {},
-            signed_here=self.journal.signed_here if finished else None,
+            signed_here=self.journal.signed_here if self.started else None,
             towers_asked=tuple(link.asked for link in self.towers),
         )
-
-    def _conceded(self) -> bool:
-        """A resignation gets one move out of the bot. If they answer that, it was a trick."""
-        if not (self.record.opponent_resigned and self.started):
-            return False
-        answered = (why for seq, why in self.unasked.items() if seq < self.chain.seq)
-        return Unasked.COLLECT not in answered
 
     async def _think(self) -> None:
         if self.decision.thinks and self.chain.position not in self._thought:
@@ -410,11 +409,21 @@ class Seat:
             chain = self.chain
             mine = chain.position.turn != self.number
             if mine and self.game.discloses(chain.positions[-2]):
-                await self.core.changed.until(self.towers_idle, TOWERS_FIRST_SECONDS)
+                await self._towers_first()
             self._released = chain.seq
         return await self.journal.release()
 
-    async def _release_all(self) -> None:
+    async def _towers_first(self) -> None:
+        """One that has failed or run late holds no more moves up, until it has answered again."""
+
+        def awaited() -> list[TowerLink]:
+            return [link for link in self.towers if not (link.job.idle or link.failed)]
+
+        await self.core.changed.until(lambda: not awaited(), TOWERS_FIRST_SECONDS)
+        for link in awaited():
+            link.fail("it is slow to answer")
+
+    async def release_all(self) -> None:
         await (self.release() if self.started else self.core.store.disk.sync())
 
     def towers_idle(self) -> bool:
@@ -427,13 +436,14 @@ class Seat:
             link.flush()
 
         def done() -> bool:
+            jobs = self.filer.job, self.topic.job, self._keeper
             relayed = all(link.flushed for link in self.relays)
-            return relayed and self.towers_idle() and self.filer.job.idle and self.topic.job.idle
+            return relayed and self.towers_idle() and all(job.idle for job in jobs)
 
         await self.core.changed.until(done, FLUSH_SECONDS)
 
     async def close(self) -> None:
         self._db = None
-        jobs = self._catcher, self._waiter, self._thinker, self.filer.job, self.topic.job
-        for part in *self._links, *jobs:
+        jobs = self._catcher, self._waiter, self._thinker, self._keeper
+        for part in *self._links, *jobs, self.filer.job, self.topic.job:
             await part.close()

@@ -214,6 +214,7 @@ async def sign_quote(core: Core, quote: Quote, force: bool) -> Transaction:
         core.store.promise(app_id)
         core.store.meet(app_id, info.genesis_hash, Doubt.NONE)
         await core.store.disk.sync()
+        core.staked.add(app_id)
     return transaction
 
 

@@ -56,6 +56,10 @@ class TowerLink:
             self._tried, self._tried_at = news, (now(), height)
             self.job.request()
 
+    def fail(self, problem: str) -> None:
+        self.failures += 1
+        self._troubles.begin(Part.TOWER, problem, self.url)
+
     async def close(self) -> None:
         await self.job.close()
 
@@ -65,8 +69,7 @@ class TowerLink:
         try:
             held = await self._exchange()
         except (ManoError, sqlite3.Error) as error:
-            self.failures, problem = self.failures + 1, str(error)
-            self._troubles.begin(Part.TOWER, problem, self.url)
+            self.fail(problem := str(error))
         else:
             self.failures = 0
             self._troubles.end(Part.TOWER, self.url)

@@ -22,6 +22,11 @@ def gives_me_the_pot(app: App, agreement: Agreement | None) -> bool:
     return agreement is not None and agreement.pays == pot_to(app, 1 - agreement.seat)
 
 
+def kept_agreement(app: App, held: Agreement | None, offered: Agreement) -> Agreement:
+    """The opponent's latest, except that they cannot take back the pot."""
+    return held if held and gives_me_the_pot(app, held) else offered
+
+
 def with_closing(now: Situation, chain: Chain, decision: Decision) -> Decision:
     """Add to a seat's defences, none of which an agreement that it has given changes."""
     app, position = now.app, chain.position
@@ -32,12 +37,11 @@ def with_closing(now: Situation, chain: Chain, decision: Decision) -> Decision:
     if not position.finished:
         return decision
     pays = app.price(position)
-    if now.opponent_resigned and pays != pot_to(app, now.seat):
-        return decision
     if now.agreed == pays:
         return replace(decision, close=_close_for_the_result(now, chain))
     why_not = unsure(now, chain)
-    agrees = why_not is None and now.secrets is not None and _is_final(now, chain)
+    acts = now.caught_up and now.secrets is not None
+    agrees = why_not is None and acts and _is_final(now, chain)
     return replace(decision, agree=pays if agrees else None, may_agree=True, unsure=why_not)
 
 
@@ -47,12 +51,13 @@ def unsure(now: Situation, chain: Chain) -> Unsure | None:
     whole = all(moves[seq - 1 : seq] == [move] for seq, move in now.signed.items())
     if now.doubted or now.doubt is not Doubt.NONE or not whole:
         return Unsure.DOUBTED
-    if now.towers_asked:
-        answered = all(asked and asked.receipts == chain.receipts for asked in now.towers_asked)
-        return None if answered else Unsure.TOWER_SILENT
+    if not all(asked and asked.receipts == chain.receipts for asked in now.towers_asked):
+        return Unsure.TOWER_SILENT
+    if not (now.staked_here or all(now.replies)):
+        return Unsure.RELAY_SILENT
     my_last = chain.seq - (chain.position.turn == now.seat)
     signed_here = now.signed_here and now.signed_here.receipts == chain.receipts[:my_last]
-    return None if signed_here else Unsure.SIGNED_ELSEWHERE
+    return None if now.towers_asked or signed_here else Unsure.SIGNED_ELSEWHERE
 
 
 def _is_final(now: Situation, chain: Chain) -> bool:

@@ -5,8 +5,18 @@ from dataclasses import replace
 from mano.channel.apps import App, Status
 from mano.channel.replay import Chain
 from mano.wallet.safety.closing import can_close, gives_me_the_pot, with_closing
-from mano.wallet.safety.forks import ending_in_own_move, lacks_a_move, take_in_claim
-from mano.wallet.safety.situation import Decision, Doubt, Hold, Need, Situation, Unasked
+from mano.wallet.safety.doubt import doubt_after, may_be_behind, present_doubt
+from mano.wallet.safety.forks import ending_in_own_move, take_in_claim
+from mano.wallet.safety.leaving import may_leave
+from mano.wallet.safety.situation import (
+    Decision,
+    Doubt,
+    Hold,
+    Need,
+    Resignation,
+    Situation,
+    Unasked,
+)
 from mano.wallet.safety.worth import is_against, pot_to, worth
 
 # These are for a window of 240 blocks, and grow with an app's pace.
@@ -22,19 +32,27 @@ def decide(now: Situation) -> Decision:
     """Rule 4: the answer follows from the present state alone, whatever came before."""
     if now.app.status is Status.OPEN:
         return _for_an_offer(now)
-    chain, doubt = (None, now.doubt) if now.chain is None else _take_in(now, now.chain)
+    chain, doubt = _take_in(now, present_doubt(now))
+    if doubt is not now.doubt:
+        now = replace(now, doubt=doubt)
+    decision = _for_a_seat(now, chain)
+    return replace(decision, may_leave=True) if may_leave(now, decision) else decision
+
+
+def _for_a_seat(now: Situation, chain: Chain | None) -> Decision:
     if now.app.ended:
-        return Decision(chain, Doubt.NONE if chain else doubt, Hold.OVER, claim_hold=Hold.OVER)
+        return Decision(chain, Doubt.NONE if chain else now.doubt, Hold.OVER, claim_hold=Hold.OVER)
     if now.resigned:
         # Rule 7: a seat that has resigned defends nothing and claims nothing.
         concede = not now.app.channel and may_concede(now.app, now.seat)
         needs = (Need.FEE,) if concede and now.balance < now.fee else ()
         hold = Hold.RESIGNED
-        return Decision(chain, doubt, hold, concede=concede, needs=needs, claim_hold=hold)
+        return Decision(chain, now.doubt, hold, concede=concede, needs=needs, claim_hold=hold)
     if chain is None:
-        return Decision(None, doubt, Hold.NOT_STARTED)
-    if doubt is not now.doubt:
-        now = replace(now, doubt=doubt)
+        return Decision(None, now.doubt, Hold.NOT_STARTED)
+    if not now.caught_up:
+        # The last moves may be missing yet, and a win would go down as a resignation.
+        now = replace(now, their_agreement=None, opponent_says_resigned=False)
     return with_closing(now, chain, _for_a_game(now, chain))
 
 
@@ -45,7 +63,8 @@ def without_unsynced(decision: Decision, app: App, seq: int) -> Decision:
         # Up to my move before, it is still an answer to a claim that is older than that.
         answers = decision.deadline and app.claim and app.claim.final_seq < seq - 2
         filing = filing.prefix(seq - 2) if answers else None
-    return Decision(decision.chain, decision.doubt, None, filing=filing, close=decision.close)
+    harmless = Decision(decision.chain, decision.doubt, None, withdraw=decision.withdraw)
+    return replace(harmless, filing=filing, close=decision.close)
 
 
 def may_concede(app: App, seat: int) -> bool:
@@ -64,15 +83,18 @@ def _for_a_game(now: Situation, chain: Chain) -> Decision:
     if closing and deadline is None and hold is not Hold.OVER:
         hold = Hold.CLOSING
     unasked, move = (None, None) if hold else _unasked_move(now, chain, left)
+    if unasked and _awaits_a_source(now, left):
+        hold, unasked, move = Hold.UNHEARD, None, None
     claim_hold = None if filing or claim_timeout or closing else _claim_hold(now, chain)
 
     pays = deadline is not None or filing is not None or claim_timeout
     # On chain every turn has a deadline, and that is no news until it draws near.
     urgent = left is not None if now.app.channel else _pressed(now, left, HURRY)
     needs = {
-        Need.MOVE: urgent and unasked is None and hold in (None, Hold.RESTORED),
+        Need.MOVE: urgent and now.caught_up and not unasked and hold in (None, Hold.RESTORED),
         Need.FEE: pays and now.balance < now.fee,
         Need.SOURCES: hold is Hold.RESTORED or (doubt is Doubt.RESTORED and bool(now.secrets)),
+        Need.A_SOURCE: hold is Hold.UNHEARD,
         Need.ONE_COPY: doubt is Doubt.SECOND_COPY and not chain.position.finished,
     }
     waiting = hold is Hold.NOT_MY_TURN and not (pays or claim_hold or now.app.claim)
@@ -88,7 +110,14 @@ def _for_a_game(now: Situation, chain: Chain) -> Decision:
         deadline=deadline,
         claim_hold=claim_hold,
         suggests_claim=waiting and now.silent_blocks >= ASK_AFTER_BLOCKS * now.app.pace,
+        resignation=None if chain.position.finished else _resignation(now, closing),
     )
+
+
+def _resignation(now: Situation, signed: bool) -> Resignation | None:
+    if signed:
+        return Resignation.SIGNED
+    return Resignation.SAID if now.opponent_says_resigned else None
 
 
 def _for_an_offer(now: Situation) -> Decision:
@@ -97,20 +126,14 @@ def _for_an_offer(now: Situation) -> Decision:
     return Decision(None, now.doubt, Hold.NOT_STARTED, withdraw=now.withdrawing, needs=needs)
 
 
-def _take_in(now: Situation, mine: Chain) -> tuple[Chain, Doubt]:
+def _take_in(now: Situation, doubt: Doubt) -> tuple[Chain | None, Doubt]:
     """Rules 3 and 10, for what the chain shows."""
-    if now.claimed is None:
-        return mine, now.doubt
+    mine, claimed = now.chain, now.claimed
+    if mine is None or claimed is None:
+        return mine, doubt
     if not now.app.channel:
-        return now.claimed, Doubt.NONE
-    return take_in_claim(mine, now.claimed), doubt_after(now.doubt, mine, now.claimed, now.seat)
-
-
-def doubt_after(doubt: Doubt, mine: Chain, offered: Chain, seat: int) -> Doubt:
-    """Rule 10: a receipt of mine that I do not know is news, except while I am collecting them."""
-    if doubt is Doubt.NONE and lacks_a_move(mine, offered, seat):
-        return Doubt.SECOND_COPY
-    return doubt
+        return claimed, Doubt.NONE
+    return take_in_claim(mine, claimed), doubt_after(doubt, mine, claimed, now.seat)
 
 
 def _deadline(now: Situation, chain: Chain) -> int | None:
@@ -135,20 +158,17 @@ def _finish(now: Situation, chain: Chain) -> Chain | None:
     position, claim = chain.position, now.app.claim
     if not now.app.channel:
         return None
-    if claim is not None:
-        # Until it is filed, a loser can claim another version of their last move. That would be as
-        # long as my chain and put me on the clock, where no tower can help.
-        won_by_their_move = position.winner_seat == now.seat == position.turn
-        return chain if won_by_their_move and chain.seq > claim.final_seq else None
-    if position.finished and now.opponent_resigned:
-        return _for_the_pot(now, chain)
     if position.finished:
-        return chain if worth(now.app, now.seat, position) > 0 else None
-    # Rule 10: what looks like their silence may be a move of theirs that I have not found yet.
-    if position.turn == now.seat or not now.informed or now.doubt is Doubt.RESTORED:
+        # Even over a shorter claim that pays the same: the opponent could override that with
+        # another version of their last move, which puts me on the clock where no tower can help.
+        is_news = claim is None or chain.seq > claim.final_seq
+        return chain if is_news and worth(now.app, now.seat, position) > 0 else None
+    if claim is not None or position.turn == now.seat or now.patience is None:
         return None
-    out_of_patience = now.patience is not None and now.silent_blocks >= now.patience * now.app.pace
-    return chain if now.opponent_resigned or out_of_patience else None
+    # Rule 10: what looks like their silence may be a move of theirs that I have not found yet.
+    if not now.caught_up or now.node_behind or now.doubt is Doubt.RESTORED:
+        return None
+    return chain if now.silent_blocks >= now.patience * now.app.pace else None
 
 
 def _record(now: Situation, chain: Chain) -> Chain | None:
@@ -159,7 +179,7 @@ def _record(now: Situation, chain: Chain) -> Chain | None:
 
 
 def _for_the_pot(now: Situation, chain: Chain) -> Chain:
-    """They resigned and will file nothing, so a game that then ended their way is still mine."""
+    """They have signed the pot away, so a game that then ended their way is still mine."""
     if not chain.position.finished or now.app.price(chain.position) == pot_to(now.app, now.seat):
         return ending_in_own_move(chain, now.seat)
     seq = chain.seq - (1 if chain.position.turn == now.seat else 2)
@@ -200,7 +220,9 @@ def _unasked_move(
 ) -> tuple[Unasked | None, bytes | None]:
     """A duty at any time; under a deadline the obvious move, and in the end the bot's (rule 5)."""
     pressed = _pressed(now, left, DOUBT_ENDS)
-    if now.secrets is None or (now.doubt is Doubt.SECOND_COPY and not pressed):
+    if now.secrets is None or not now.caught_up:
+        return None, None
+    if now.doubt is Doubt.SECOND_COPY and not pressed:
         return None, None
     game, position = chain.terms.game, chain.position
     if (move := game.routine_move(position, now.secrets)) is not None:
@@ -211,12 +233,14 @@ def _unasked_move(
             return Unasked.OBVIOUS, move
     if now.bot:
         return Unasked.BOT, None
-    # A claim that pays me already needs no move.
-    if now.opponent_resigned and (now.app.claim is None or left is not None):
-        return Unasked.COLLECT, None
     if now.last_resort and _pressed(now, left, LAST_RESORT):
         return Unasked.LAST_RESORT, None
     return None, None
+
+
+def _awaits_a_source(now: Situation, left: int | None) -> bool:
+    """Rule 10. Once this process has signed a move, to wait with the next would save nothing."""
+    return now.signed_here is None and may_be_behind(now) and not _pressed(now, left, DOUBT_ENDS)
 
 
 def _pressed(now: Situation, left: int | None, blocks: int) -> bool:

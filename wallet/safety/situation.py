@@ -39,12 +39,20 @@ class Situation:
     silent_blocks: int = 0
     patience: int | None = WINDOW
     """Blocks of silence after which to claim abandon, at a pace of 1. None never does."""
-    informed: bool = True
-    """The sources have been heard and the node is not behind, so a claim of abandon may be made."""
+    node_behind: bool = False
+    """Its silent blocks may have had moves in them, so no abandon is claimed on its word."""
     doubt: Doubt = Doubt.NONE
+    caught_up: bool = True
+    """My relays and towers have had a few seconds to add what they hold."""
+    replies: tuple[bool, ...] = ()
+    """For each of them, whether it has done so since this process opened the game."""
+    staked_here: bool = False
+    """This very process staked on the game, so its store is no old copy."""
     resigned: bool = False
-    opponent_resigned: bool = False
-    """They said so, and have not played on since."""
+    resignation_unsent: bool = False
+    """I have a relay, and none has had my resignation yet."""
+    opponent_says_resigned: bool = False
+    """A relay's `Resign`. It binds nobody, so nothing is done on it."""
     withdrawing: bool = False
     bot: bool = False
     """The bot makes every move."""
@@ -77,6 +85,7 @@ class Hold(StrEnum):
     ALREADY_SIGNED = "already_signed"
     RESIGNED = "resigned"
     RESTORED = "restored"
+    UNHEARD = "no_relay"
     CLOSING = "closing"
     MY_TURN = "my_turn"
     TOO_EARLY = "too_early"
@@ -92,13 +101,22 @@ class Unasked(StrEnum):
     BOT = "bot"
     LAST_RESORT = "last_resort"
     COLLECT = "collect"
-    """The opponent had resigned, and the pot can only be claimed on their turn."""
+    """Only in stores of 0.2.0, whose bot moved when the opponent said that they resigned."""
+
+
+class Resignation(StrEnum):
+    """The opponent's, in a game that is not played out."""
+
+    SAID = "said"
+    SIGNED = "signed"
+    """They have agreed to my taking the pot, on a chain that pays by agreement."""
 
 
 class Unsure(StrEnum):
     """Why the wallet does not agree to a result unasked."""
 
     DOUBTED = "doubted"
+    RELAY_SILENT = "relay_silent"
     TOWER_SILENT = "tower_silent"
     SIGNED_ELSEWHERE = "signed_elsewhere"
     """There is no tower, and another process signed my last move."""
@@ -110,6 +128,7 @@ class Need(StrEnum):
     MOVE = "move_needed"
     FEE = "no_fee"
     SOURCES = "restored"
+    A_SOURCE = "no_relay"
     ONE_COPY = "second_copy"
 
 
@@ -144,10 +163,13 @@ class Decision:
     may_agree: bool = False
     """The game has a result to which I have not agreed."""
     unsure: Unsure | None = None
+    resignation: Resignation | None = None
+    may_leave: bool = False
+    """Nothing need watch this game any longer."""
 
     @property
     def my_turn(self) -> bool:
-        return self.hold in (None, Hold.RESTORED)
+        return self.hold in (None, Hold.RESTORED, Hold.UNHEARD)
 
     @property
     def thinks(self) -> bool:

@@ -29,7 +29,7 @@ def gist(view: SeatView) -> object:
     """A value that changes when `what_happens_next` has something new to say, turns aside."""
     claim = view.app.claim
     countdown = claim and ((view.blocks_left or 0) - 1) // (COUNTDOWN_BLOCKS * view.app.pace)
-    asks = view.opponent_resigned, view.may_agree
+    asks = view.resignation_said, view.may_agree
     return view.phase in _TURNS or view.phase, claim, countdown, asks
 
 

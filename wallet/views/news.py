@@ -57,6 +57,8 @@ def describe(event: Event) -> str:
             return f"the wallet played {move} for you as move {seq}: {REASONS[why]}"
         case events.OpponentResigned():
             return "the opponent has resigned"
+        case events.ResignationSaid():
+            return "the opponent says that they resign, which binds nobody: the game goes on"
         case events.Agreed():
             return "agreed to the result, so that it can be paid at once"
         case events.Sent(kind=Sending.SETTLEMENT, seq=seq, over=over):

@@ -98,12 +98,13 @@ class SeatView:
     acts: bool = False
     """Whether this wallet is filing what is due, or only looking."""
     done: bool = False
-    """Whether the player may leave: the result is filed, or the game is lost."""
+    """Whether the player may leave: nothing need watch the game any longer."""
     deadline: int | None = None
     """The last block for an answer, while the blockchain as it stands would cost me money."""
     needs: tuple[Need, ...] = ()
     silent_blocks: int = 0
-    opponent_resigned: bool = False
+    resignation_said: bool = False
+    """The opponent says that they resign, which binds nobody."""
     join_overtook: bool = False
     """I withdrew the offer, and a join came first."""
     stale_claims: tuple[StaleClaim, ...] = ()

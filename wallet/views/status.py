@@ -13,12 +13,16 @@ from mano.wallet.views.seat import Delivery, Move, Phase, SeatView
 
 RELAY_UNASKED = "Without the passphrase the relay was not asked, so the opponent may have moved."
 JOINED_FIRST = "You withdrew this offer, but the opponent joined first."
+RESIGNATION_SAID = (
+    "The opponent has said that they resign, but has not signed the pot away. The game goes on, "
+    "and is yours if they abandon it."
+)
 REASONS = {
     Unasked.DUTY: "there was nothing to decide",
     Unasked.OBVIOUS: "it was forced or won the game, and a claim was running",
     Unasked.BOT: "the bot is playing",
     Unasked.LAST_RESORT: "a last resort, as time was running out",
-    Unasked.COLLECT: "it takes a move to collect on a resignation",
+    Unasked.COLLECT: "the opponent had said that they resigned",
 }
 HOW = {
     ResultKind.ABANDON: " by abandon",
@@ -31,6 +35,7 @@ _UNSURE = {
         "This wallet may not know all your moves: it was restored or behind, has seen two versions "
         "of a move, or began the game under an older mano."
     ),
+    Unsure.RELAY_SILENT: "One of your relays has not answered since this wallet started.",
     Unsure.TOWER_SILENT: "One of your towers has not answered since the last move.",
     Unsure.SIGNED_ELSEWHERE: "You have no tower to check these moves against.",
 }
@@ -75,8 +80,8 @@ def outlook(view: SeatView) -> str:
             whom = "opponent" if app.channel else "chain"
             sender = "It is being sent." if view.acts else "`mano watch` goes on sending it."
             sentences.append(f"Your resignation has not reached the {whom} yet. {sender}")
-    if view.opponent_resigned and not view.over:
-        sentences.append("The opponent has resigned.")
+    if view.resignation_said:
+        sentences.append(RESIGNATION_SAID)
     if app.claim:
         sentences.append(_claim(view, app.claim))
     elif app.deadline_height is not None:

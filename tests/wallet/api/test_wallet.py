@@ -124,7 +124,6 @@ async def test_a_last_resort_is_an_event_and_is_marked_in_every_listing(world, t
     assert game["wallet_moves"] == [{"seq": 2, "why": "last_resort"}]
 
 
-@on_version_1
 async def test_the_opponent_hears_of_a_resignation_at_once_and_collects(world, table):
     game_id, resigner, other = table
     app_id = app_id_of(game_id)
@@ -135,8 +134,8 @@ async def test_the_opponent_hears_of_a_resignation_at_once_and_collects(world, t
         assert game.view.phase is Phase.RESIGNING
         await game.until(lambda view: view.phase is Phase.RESIGNED)
         await first(winner, OpponentResigned)
-        await asyncio.to_thread(world.claim, game_id, 2)
-    assert world.app(game_id)["claim"]["claimant"] == other.address
+        result = await asyncio.to_thread(world.result, game_id)
+    assert (result["kind"], result["winner_seat"]) == ("resign", 1 - game.view.seat)
 
 
 async def test_a_resignation_that_reaches_nobody_is_not_shown_as_made(world):

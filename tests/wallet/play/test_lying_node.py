@@ -12,9 +12,10 @@ from mano.rules.casino.match import Casino
 from mano.rules.casino.terms import SHOWDOWN
 from mano.wallet.home.settings import Settings
 from mano.wallet.home.store import Store
-from mano.wallet.play.seat import LOSER_WAITS, Autonomy
+from mano.wallet.play.seat import Autonomy
 from mano.wallet.play.stakes import quote_join
 from mano.wallet.safety import drafts
+from mano.wallet.safety.leaving import LOSER_WAITS
 from tests.bent import Bent
 from tests.liars import DOWN
 from tests.simulation.keys import CHEAT, HONEST

@@ -10,7 +10,7 @@ from mano.rules.boards.tic_tac_toe import TicTacToe
 from mano.rules.casino.match import Casino
 from mano.rules.game import Secrets
 from mano.wallet.safety.decide import decide
-from mano.wallet.safety.situation import Situation
+from mano.wallet.safety.situation import Doubt, Situation
 
 ME, THEM = 0, 1
 SIGNERS = Signer(bytes(32)), Signer(b"\1" * 32)
@@ -63,7 +63,8 @@ def claim_of(chain):
 def decided(chain, claimed=None, left=WINDOW, app=None, **facts):
     """What to do holding `chain`, while `claimed` stands with `left` blocks to run."""
     app = app or app_of(chain, claim=claimed and claim_of(claimed))
-    facts = {"balance": 100 * FEE, "secrets": SECRETS[ME]} | facts
+    replies = (False,) * (facts.get("doubt") is Doubt.RESTORED)
+    facts = {"balance": 100 * FEE, "secrets": SECRETS[ME], "replies": replies} | facts
     return decide(
         Situation(app, ME, DEADLINE - left, fee=FEE, chain=chain, claimed=claimed, **facts)
     )

@@ -6,6 +6,7 @@ import pytest
 
 from mano.channel.agreements import Agreement
 from mano.channel.pays import payouts
+from mano.wallet.safety.closing import kept_agreement
 from mano.wallet.safety.reserve import longest_stall
 from mano.wallet.safety.situation import Doubt, Hold, Need, Unasked, Unsure
 from tests.wallet.safety.situations import (
@@ -82,6 +83,8 @@ def test_nothing_is_agreed_on_version_1_without_a_key_or_after_resigning(facts):
         ({"signed": {5: b"\7"}}, Unsure.DOUBTED),
         ({"towers_asked": (LOST, None)}, Unsure.TOWER_SILENT),
         ({"towers_asked": (LOST, LOST.prefix(5))}, Unsure.TOWER_SILENT),
+        ({"replies": (True, False)}, Unsure.RELAY_SILENT),
+        ({"replies": (True, False), "towers_asked": (LOST,)}, Unsure.RELAY_SILENT),
         ({"signed_here": None}, Unsure.SIGNED_ELSEWHERE),
         ({"signed_here": LOST.prefix(3)}, Unsure.SIGNED_ELSEWHERE),
     ],
@@ -89,6 +92,22 @@ def test_nothing_is_agreed_on_version_1_without_a_key_or_after_resigning(facts):
 def test_a_copy_that_may_be_stale_leaves_it_to_the_player(facts, why):
     decision = sure(LOST, **facts)
     assert (decision.agree, decision.unsure, decision.may_agree) == (None, why, True)
+
+
+def test_the_process_that_staked_needs_no_relay_to_be_sure():
+    assert sure(LOST, replies=(False,), staked_here=True).agree == THEIRS
+
+
+def test_nothing_is_agreed_or_closed_before_the_sources_have_had_their_chance():
+    assert sure(LOST, caught_up=False).agree is None
+    assert sure(played("a1"), their_agreement=their(MINE), caught_up=False).close is None
+
+
+@pytest.mark.parametrize(
+    ("held", "kept"), [(None, EVEN), (their(THEIRS), EVEN), (their(MINE), MINE)]
+)
+def test_their_latest_agreement_is_kept_but_the_pot_is_never_given_back(held, kept):
+    assert kept_agreement(app_of(LOST), held, their(EVEN)) == their(kept)
 
 
 def test_towers_that_have_answered_vouch_for_a_move_signed_elsewhere():
@@ -105,9 +124,8 @@ def test_a_share_that_came_with_their_move_is_agreed_to_once_it_is_the_claim():
     assert sure(drawn, drawn).agree == EVEN
 
 
-@pytest.mark.parametrize("facts", [{"opponent_resigned": True}, {"their_agreement": their(MINE)}])
-def test_a_game_that_they_resigned_is_not_given_back_by_its_last_move(facts):
-    decision = sure(LOST, **facts)
+def test_a_game_that_they_resigned_is_not_given_back_by_its_last_move():
+    decision = sure(LOST, their_agreement=their(MINE))
     assert (decision.agree, decision.filing) == (None, LOST.prefix(5))
 
 
@@ -122,7 +140,7 @@ def test_a_game_that_they_resigned_is_not_given_back_by_its_last_move(facts):
     ],
 )
 def test_the_pot_is_closed_for_after_my_moves_are_filed_and_with_no_further_move(chain, filed):
-    decision = sure(chain, their_agreement=their(MINE), opponent_resigned=True, bot=True)
+    decision = sure(chain, their_agreement=their(MINE), bot=True)
     assert (decision.filing and decision.filing.seq, decision.close) == (filed, their(MINE))
     assert (decision.unasked, decision.needs, decision.may_claim) == (None, (), False)
     assert decision.hold in (Hold.CLOSING, Hold.OVER)

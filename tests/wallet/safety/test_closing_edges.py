@@ -9,7 +9,6 @@ from tests.wallet.safety.situations import (
     DRAWN,
     FEE,
     ME,
-    OPENER_WINS,
     THEM,
     app_of,
     decided,
@@ -42,11 +41,6 @@ def test_a_close_is_not_sent_for_a_claim_that_pays_less_than_my_own_copy():
     lost = played("a1 b1 c1 b2 a2 b3")
     decision = sure(played(DRAWN), lost, agreed=EVEN, their_agreement=their(THEIRS))
     assert decision.close is None
-
-
-def test_after_their_resignation_i_agree_to_my_own_win_and_not_to_a_draw():
-    assert sure(played(OPENER_WINS), opponent_resigned=True).agree == MINE
-    assert sure(played(DRAWN), opponent_resigned=True).agree is None
 
 
 def test_the_last_fee_puts_my_moves_on_record_before_a_close():

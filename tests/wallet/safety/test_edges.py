@@ -23,6 +23,7 @@ from tests.wallet.safety.situations import (
     decided_on_chain,
     played,
 )
+from tests.wallet.safety.test_closing import MINE, sure, their
 
 
 def test_each_draft_has_the_bytes_that_every_other_process_signs():
@@ -82,7 +83,7 @@ def test_a_player_may_claim_only_what_the_rules_would():
 
 @pytest.mark.parametrize(("moves", "opener", "seq"), [(DRAWN, THEM, 8), (OPENER_WINS, THEM, 4)])
 def test_after_their_resignation_a_game_is_claimed_where_they_were_on_the_clock(moves, opener, seq):
-    assert decided(played(moves, opener), opponent_resigned=True).filing.seq == seq
+    assert sure(played(moves, opener), their_agreement=their(MINE)).filing.seq == seq
 
 
 def test_their_opening_move_alone_is_nothing_that_i_may_file():

@@ -56,7 +56,9 @@ class TestRule4StateNotEvents:
     def test_an_ended_app_needs_nothing_more(self):
         won = played(OPENER_WINS)
         decision = decided(won, app=app_of(won, status=Status.FINISHED), doubt=Doubt.RESTORED)
-        assert decision == Decision(won, Doubt.NONE, Hold.OVER, claim_hold=Hold.OVER)
+        assert decision == Decision(
+            won, Doubt.NONE, Hold.OVER, claim_hold=Hold.OVER, may_leave=True
+        )
 
     def test_a_settlement_has_no_date_so_that_every_process_signs_the_same_bytes(self):
         assert drafts.settlement(played(OPENER_WINS)).timestamp == 0
@@ -79,9 +81,8 @@ class TestRule5AnswerAtOnce:
         decision = decided(played(moves), played("a1 b2"))
         assert (decision.filing, decision.deadline) == (played(moves), DEADLINE)
 
-    @pytest.mark.parametrize("moves", ["a1 a2 b1", OPENER_WINS])
-    def test_a_stale_claim_that_pays_me_is_left_alone(self, moves):
-        decision = decided(played(moves), played("a1"))
+    def test_a_stale_claim_that_pays_me_is_left_alone_while_the_game_goes_on(self):
+        decision = decided(played("a1 a2 b1"), played("a1"))
         assert (decision.filing, decision.deadline) == (None, None)
 
     def test_a_stale_claim_gets_the_longest_chain_that_ends_in_my_move(self):
@@ -130,7 +131,7 @@ class TestRule6OnlyWhatIsMine:
         assert decided(drawn, drawn.prefix(3)).filing == drawn
 
     def test_no_abandon_is_claimed_while_i_hold_their_answer(self):
-        assert decided(played("a1 b2"), silent_blocks=5_000, opponent_resigned=True).filing is None
+        assert decided(played("a1 b2"), silent_blocks=5_000).filing is None
 
 
 class TestRule7Finish:
@@ -153,7 +154,8 @@ class TestRule7Finish:
             ({"silent_blocks": 240}, True),
             ({"silent_blocks": 20, "patience": 20}, True),
             ({"silent_blocks": 5_000, "patience": None}, False),
-            ({"opponent_resigned": True}, True),
+            ({"silent_blocks": 240, "caught_up": False}, False),
+            ({"silent_blocks": 240, "node_behind": True}, False),
         ],
     )
     def test_abandon_is_claimed_when_patience_ends(self, facts, files):

@@ -1,8 +1,10 @@
 """Resigning concedes, and the wallet leaves a player the moves that are theirs."""
 
+from dataclasses import replace
+
 import pytest
 
-from mano.wallet.safety.situation import Hold, Need, Unasked
+from mano.wallet.safety.situation import Hold, Need, Resignation
 from tests.wallet.safety.situations import (
     DRAWN,
     OPENER_LOSES,
@@ -13,6 +15,7 @@ from tests.wallet.safety.situations import (
     decided_on_chain,
     played,
 )
+from tests.wallet.safety.test_closing import EVEN, MINE, sure, their
 
 
 @pytest.mark.parametrize(
@@ -30,22 +33,28 @@ def test_on_chain_it_claims_no_timeout_and_concedes_once_the_ledger_allows(moves
     assert (decision.concede, decision.claim_timeout) == (concedes, False)
 
 
-def test_the_other_seat_moves_to_collect_unless_a_claim_pays_it_already():
-    chain = played("a1 b2")
-    assert decided(chain, opponent_resigned=True).unasked is Unasked.COLLECT
-    assert decided(chain, chain, opponent_resigned=True).unasked is Unasked.COLLECT
-    assert decided(chain, played("a1"), opponent_resigned=True).unasked is None
+@pytest.mark.parametrize("protocol", [1, 2])
+@pytest.mark.parametrize("claimed", [None, "", "a1"])
+@pytest.mark.parametrize("moves", ["a1", "a1 b2", DRAWN, OPENER_LOSES, OPENER_WINS])
+def test_a_resignation_that_is_only_said_changes_nothing_that_is_done(moves, claimed, protocol):
+    chain, claimed = played(moves), None if claimed is None else played(claimed)
+    told = sure(chain, claimed, protocol=protocol, opponent_says_resigned=True)
+    assert told.resignation is (None if chain.position.finished else Resignation.SAID)
+    assert replace(told, resignation=None) == sure(chain, claimed, protocol=protocol)
 
 
-def test_a_seat_of_endless_patience_collects_too_once_it_is_informed():
-    chain, facts = played("a1"), {"opponent_resigned": True, "patience": None}
-    assert decided(chain, **facts).filing == chain
-    assert decided(chain, informed=False, **facts).filing is None
-
-
-@pytest.mark.parametrize(("moves", "seq"), [(DRAWN, 7), (OPENER_LOSES, 5), (OPENER_WINS, 5)])
-def test_the_pot_is_collected_however_the_game_then_ends(moves, seq):
-    assert decided(played(moves), opponent_resigned=True).filing == played(moves).prefix(seq)
+@pytest.mark.parametrize(
+    ("facts", "resignation"),
+    [
+        ({}, Resignation.SIGNED),
+        ({"protocol": 1}, Resignation.SAID),
+        ({"their_agreement": their(EVEN)}, Resignation.SAID),
+        ({"caught_up": False}, None),
+    ],
+)
+def test_a_resignation_counts_only_as_an_agreement_that_the_chain_would_pay(facts, resignation):
+    facts = {"their_agreement": their(MINE), "opponent_says_resigned": True} | facts
+    assert sure(played("a1"), **facts).resignation is resignation
 
 
 @pytest.mark.parametrize(

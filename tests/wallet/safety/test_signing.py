@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from mano.wallet.safety.decide import doubt_after
+from mano.wallet.safety.doubt import doubt_after
 from mano.wallet.safety.forks import shared_length, take_in
 from mano.wallet.safety.situation import Doubt, Hold, Need
 from tests.wallet.safety.situations import (
@@ -136,3 +136,44 @@ class TestRule10Doubt:
         assert (decision.hold, decision.move) == (None, None)
         assert decision.needs == (Need.MOVE, Need.ONE_COPY)
         assert decided(to_commit, to_commit, left=120, doubt=Doubt.SECOND_COPY).move
+
+    @pytest.mark.parametrize(
+        ("facts", "after"),
+        [
+            ({"replies": (True, True)}, Doubt.NONE),
+            ({"replies": ()}, Doubt.NONE),
+            ({"replies": (True, False)}, Doubt.RESTORED),
+            ({"replies": (True, True), "caught_up": False}, Doubt.RESTORED),
+            ({"replies": (True, True), "doubt": Doubt.SECOND_COPY}, Doubt.SECOND_COPY),
+        ],
+    )
+    def test_a_restore_ends_when_every_source_has_replied(self, facts, after):
+        assert decided(played("a1"), **{"doubt": Doubt.RESTORED} | facts).doubt is after
+
+    def test_no_move_is_made_or_asked_for_before_the_sources_have_had_their_chance(self):
+        to_commit = played(game=casino("dice"))
+        decision = decided(to_commit, to_commit, left=1, caught_up=False)
+        assert (decision.unasked, decision.needs) == (None, ())
+
+    def test_any_store_waits_for_one_source_before_it_moves_unasked(self):
+        bet = played("commit 100", game=casino("fukubukuro"))
+        decision = decided(bet, bet, left=121, replies=(False, False))
+        assert (decision.hold, decision.unasked, decision.move) == (Hold.UNHEARD, None, None)
+        assert (decision.needs, decision.my_turn) == ((Need.A_SOURCE,), True)
+
+    @pytest.mark.parametrize(
+        "facts",
+        [
+            {"replies": (False, True)},
+            {"replies": ()},
+            {"left": 120},
+            {"staked_here": True},
+            {"signed_here": played()},
+        ],
+    )
+    def test_that_wait_ends_as_soon_as_it_can_save_nothing(self, facts):
+        bet = played("commit 100", game=casino("fukubukuro"))
+        assert decided(bet, bet, **{"replies": (False, False)} | facts).move
+
+    def test_a_person_may_move_with_every_source_down(self):
+        assert decided(played("a1 b2"), replies=(False,)).hold is None
