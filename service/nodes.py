@@ -150,6 +150,24 @@ class Nodes(Generic[N]):
         await self.ask_all(check)
         return self.info
 
+    async def change_to(self, clients: Sequence[N]) -> None:
+        """Rely on these from now on, once one of them has answered on this chain."""
+
+        async def greet(node: CheckedNode[N]) -> None:
+            with suppress(ManoError), node.attempt():
+                await node.check()
+
+        present = {node.client.url: node for node in self.all}
+        named = [present.get(one.url) or CheckedNode(one, self) for one in clients]
+        if named == self.all:
+            return
+        if not any(node.answering for node in named):
+            await asyncio.gather(*(greet(node) for node in named if node not in self.all))
+        if any(node.info for node in named):
+            gone, self.all = [node for node in self.all if node not in named], named
+            self.changed.notify()
+            await stop(*(task for node in gone for task in node.pending))
+
     async def submit(self, transaction: Transaction) -> bool:
         """Send a transaction through every node, and say whether it was new to any."""
         return any(await self.ask_all(lambda node: node.client.submit(transaction)))

@@ -10,7 +10,7 @@ from mano.channel.receipts import Receipt
 from mano.channel.replies import NodeInfo
 from mano.rules.errors import ManoError
 from mano.service.accountview import AccountView
-from mano.service.nodes import USUAL_LAG, Node, Nodes
+from mano.service.nodes import USUAL_LAG, CheckedNode, Node, Nodes
 from mano.service.nodeview import RETRY_SECONDS
 from mano.service.proofs import KnownTerms
 from mano.service.recent import Recent
@@ -46,33 +46,55 @@ class Tracker:
     ) -> None:
         self._nodes, self._account, self._named, self._held = nodes, account, games, held
         self._terms = KnownTerms(known)
-        self._views = {node: AccountView(node, account, games, self._terms) for node in nodes.all}
-        self._following: list[asyncio.Task[None]] = []
-        self._readings = 0
+        self._views: dict[CheckedNode[Node], AccountView] = {}
+        self._following: dict[AccountView, asyncio.Task[None]] = {}
+        self._readings: dict[AccountView, int] = {}
         self._ended = Recent[int, bool](_ENDS_REMEMBERED)
+
+    def _view(self, node: CheckedNode[Node]) -> AccountView:
+        if node not in self._views:
+            view = AccountView(node, self._account, self._named, self._terms)
+            # A node that is named later does not list a game that has ended meanwhile.
+            for other in self._views.values():
+                view.games |= other.games
+            self._views[node] = view
+        return self._views[node]
+
+    def _present(self) -> list[AccountView]:
+        return [self._view(node) for node in self._nodes.all]
 
     async def look(self, wait: bool = False) -> Snapshot:
         """The chain as it is now. With `wait`, as it is once a node has next been heard from."""
-        if not wait:
-            await self._nodes.ask_all(lambda node: self._views[node].refresh())
-            return self._snapshot()
-        self._following = self._following or [
-            self._nodes.tasks.start(f"the reading of {node.client.url}", view.follow)
-            for node, view in self._views.items()
-        ]
-        await self._nodes.changed.until(lambda: self._has_news() or self._error())
+        while True:
+            if wait:
+                await self._await_news()
+            else:
+                await self._nodes.ask_all(lambda node: self._view(node).refresh())
+            # The nodes may have been changed meanwhile.
+            if any(view.info for view in self._present()):
+                return self._snapshot()
+
+    async def _await_news(self) -> None:
+        nodes, views = self._nodes, self._present()
+        await stop(*(self._following.pop(view) for view in self._following.keys() - views))
+        for view in views:
+            if view not in self._following:
+                name = f"the reading of {view.node.client.url}"
+                self._following[view] = nodes.tasks.start(name, view.follow)
+
+        def has_news() -> bool:
+            return any(view.readings != self._readings.get(view, 0) for view in views)
+
+        await nodes.changed.until(lambda: has_news() or self._error() or views != self._present())
         if error := self._error():
             raise error
-        return self._snapshot()
-
-    def _has_news(self) -> bool:
-        return sum(view.readings for view in self._views.values()) != self._readings
 
     def _error(self) -> ManoError | None:
-        return self._nodes.leader.error if all(node.error for node in self._views) else None
+        return self._nodes.leader.error if all(node.error for node in self._nodes.all) else None
 
     def _snapshot(self) -> Snapshot:
-        self._readings = sum(view.readings for view in self._views.values())
+        self._views = {view.node: view for view in self._present()}
+        self._readings = {view: view.readings for view in self._views.values()}
         read = [view for node in self._nodes.by_trust if (view := self._views[node]).info]
         views = [view for view in read if view.node.answering] or read
         ids = dict.fromkeys(app_id for view in views for app_id in view.games)
@@ -128,5 +150,5 @@ class Tracker:
                 await asyncio.sleep(RETRY_SECONDS)
 
     async def close(self) -> None:
-        await stop(*self._following)
-        self._following = []
+        await stop(*self._following.values())
+        self._following = {}

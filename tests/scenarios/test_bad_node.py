@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from itertools import count
 
 import pytest
@@ -165,3 +165,33 @@ def test_the_fee_that_is_signed_is_the_one_that_was_shown(world):
         payer.json("send", payer.address, 1, "--yes", "--no-wait", *node)
     world.mine()
     assert payer.balance == 100 * ZBC - FEE
+
+
+@pytest.mark.parametrize("old", ["hides claims", "is gone"])
+def test_a_running_watch_takes_up_a_node_that_is_named_later(world, own_world, table, old):
+    game_id, me, cheat = table
+    ending, resigner, _ = world.game(me, cheat)
+    alternate(game_id, me, cheat, "a1 a2 b1")
+
+    def hide(request, body):
+        for app in body.get("apps", [body]):
+            app |= {"claim": None, "status": "active", "result": None} if "claim" in app else {}
+        return body
+
+    with ExitStack() as first:
+        me.json("config", *first.enter_context(between(world, edit=hide)))
+        watch = me.start("watch")
+        watch.wait_for(game_id[:8])
+        if old == "is gone":
+            first.close()
+        resigner.json("resign", ending, "--yes", "--node", world.node.url)
+        with world.mining():
+            for player in me, cheat:
+                player.json("watch", "--once", "--node", world.node.url)
+        world.result(ending)
+        cheat.file(cheat.chain(game_id).prefix(2))
+        me.json("config", "--node", own_world.node.url)
+        watch.wait_for("is on another chain")
+        me.json("config", "--node", world.node.url)
+        assert world.claim(game_id, 3)["claimant"] == me.address
+        watch.wait_for("by resignation")

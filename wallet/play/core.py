@@ -27,6 +27,7 @@ from mano.wallet.safety.drafts import Draft
 
 OUTAGE_SECONDS = 60
 """How long a wait for a transaction's block outlasts a node that is down."""
+SETTINGS_SECONDS = 2
 _OTHER_CHAIN = "name the right --node, or move over with `mano config --switch-chain`"
 
 
@@ -121,6 +122,13 @@ class Core:
             self.troubles.begin(Part.SETTINGS, error)
         else:
             self.troubles.end(Part.SETTINGS)
+
+    async def follow_settings(self) -> None:
+        """Take up the nodes that they name, for ever. By the clock: the old one may be dead."""
+        while True:
+            await asyncio.sleep(SETTINGS_SECONDS)
+            with suppress(ManoError, OSError):  # `keep_house` tells of settings that are damaged.
+                await self.nodes.change_to([*map(self.outside.node, self.outside.settings().nodes)])
 
     @contextmanager
     def storing(self, troubles: Troubles) -> Iterator[None]:

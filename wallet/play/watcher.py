@@ -56,10 +56,11 @@ class Watcher:
 
     async def follow(self) -> None:
         """Look at every block, for ever. A write or a filing that failed does not wait for one."""
-        await self._show(await self._tracker.look_patiently())
-        async with alongside(self._retry()):
-            while True:
-                await self._show(await self._tracker.look_patiently(wait=True))
+        async with alongside(self.core.follow_settings()):
+            await self._show(await self._tracker.look_patiently())
+            async with alongside(self._retry()):
+                while True:
+                    await self._show(await self._tracker.look_patiently(wait=True))
 
     async def _retry(self) -> None:
         def failing() -> bool:
