@@ -239,12 +239,17 @@ class NodeClient(JsonClient):
 
     async def stake(self, app_id: int, player: Account) -> Transaction:
         """The player's CreateApp or JoinApp. Whether they signed it is for the caller to check."""
-        page = await self.call(f"/apps/{app_id}/transactions", query={"limit": STAKES_AMONG})
-        with self._reading():
-            for sent in page.objects("transactions", STAKES_AMONG):
-                if (sent.text("sender"), sent.text("effect")) == (str(player), Effect.APPLIED):
-                    path = f"/transactions/{sent.hex('transaction_hash', 32).hex()}"
-                    return Transaction.from_payload(await self.call(path))
+
+        def summary(sent: Fields) -> tuple[str, str, bytes]:
+            return sent.text("sender"), sent.text("effect"), sent.hex("transaction_hash", 32)
+
+        # Anybody can pay to put failed transactions between the two.
+        path = f"/apps/{app_id}/transactions"
+        listed = self._listed(path, "transactions", {"limit": STAKES_AMONG}, summary)
+        async for sender, effect, sent in listed:
+            if (sender, effect) == (str(player), Effect.APPLIED):
+                with self._reading():
+                    return Transaction.from_payload(await self.call(f"/transactions/{sent.hex()}"))
         raise Refused(f"the node shows no stake of {player} in that game", "not_found", 404)
 
     async def apps(

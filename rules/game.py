@@ -44,11 +44,18 @@ class Secrets:
     """What a seat brings to a move that the rules may not fetch for themselves."""
 
     lasting: bytes
-    """32 bytes, the same for this wallet and app for ever, even after a restore."""
+    """32 bytes, the same for this wallet, chain and app for ever, even after a restore."""
     fresh: bytes
     """32 random bytes, new for each move."""
     client_text: str = ""
     """The player's own start for client seeds."""
+    earlier: bytes = b""
+    """What was `lasting` up to 0.2.0, and named no chain. It only opens what was sealed then."""
+
+    @property
+    def openers(self) -> tuple[bytes, ...]:
+        """Those from which one of the seat's commitments may have been made."""
+        return (self.lasting, self.earlier) if self.earlier else (self.lasting,)
 
 
 @dataclass(frozen=True, slots=True)

@@ -230,11 +230,13 @@ class Player:
 
         return self.within(work)
 
-    def signed(self, chain, text):
-        """The chain with one more move, signed behind the wallet's back."""
-        keys = Keys(self.words)
-        move = chain.terms.game.parse_move(chain.position, text, keys.secrets(chain.terms.app_id))
-        return chain.sign(move, keys.signer)
+    def signed(self, chain, text=None):
+        """The chain with a typed move or the bot's, signed behind the wallet's back."""
+        game, keys = chain.terms.game, Keys(self.words)
+        secrets = keys.secrets(bytes.fromhex(self.world.made["genesis_hash"]), chain.terms.app_id)
+        if text is None:
+            return chain.sign(game.bot_move(chain.position, secrets), keys.signer)
+        return chain.sign(game.parse_move(chain.position, text, secrets), keys.signer)
 
     def file(self, chain):
         """Put a claim on chain, whatever the safety rules say."""

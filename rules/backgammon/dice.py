@@ -25,9 +25,9 @@ def fresh_blind(secrets: Secrets) -> bytes:
     return hmac.digest(secrets.fresh, b"mano2 blind", "sha256")[:BLIND_BYTES]
 
 
-def link_for(secrets: Secrets, seat: int, blind: bytes, seq: int) -> bytes:
+def link_for(lasting: bytes, seat: int, blind: bytes, seq: int) -> bytes:
     """Derived, not stored, so that a wallet restored from its words finds its dice."""
-    link = hmac.digest(secrets.lasting, b"mano2 dice" + blind, "sha256")
+    link = hmac.digest(lasting, b"mano2 dice" + blind, "sha256")
     for _ in range(LINKS - (seq - 1) // 2):
         link = hashed(seat, link)
     return link

@@ -66,13 +66,14 @@ def judge(encoded: bytes, seat: int, move: bytes) -> Verdict:
 
 def first_move(seat: int, secrets: Secrets) -> bytes:
     blind = dice.fresh_blind(secrets)
-    return blind + dice.link_for(secrets, seat, blind, 1)
+    return blind + dice.link_for(secrets.lasting, seat, blind, 1)
 
 
 def own_link(position: Position, secrets: Secrets) -> bytes:
     """The link that the seat on the clock must show next."""
     state = decode(position.state)
-    link = dice.link_for(secrets, position.turn, state.blind, state.seq)
-    if dice.hashed(position.turn, link) != state.link:
-        raise IllegalMove("this game's dice were not made from this wallet's secret")
-    return link
+    for lasting in secrets.openers:
+        link = dice.link_for(lasting, position.turn, state.blind, state.seq)
+        if dice.hashed(position.turn, link) == state.link:
+            return link
+    raise IllegalMove("this game's dice were not made from this wallet's secret")

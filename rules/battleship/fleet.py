@@ -70,16 +70,18 @@ def commitment(seat: int, salt: bytes, fleet: bytes) -> bytes:
 def seal(seat: int, fleet: bytes, secrets: Secrets) -> bytes:
     """commitment ‖ blind ‖ masked fleet. Only the owner's own wallet can take the mask off."""
     blind = _derived(secrets.fresh, b"blind")[:BLIND_BYTES]
-    return commitment(seat, _salt(secrets, blind), fleet) + blind + _masked(fleet, secrets, blind)
+    salt, masked = _salt(secrets.lasting, blind), _masked(fleet, secrets.lasting, blind)
+    return commitment(seat, salt, fleet) + blind + masked
 
 
 def unseal(seat: int, sealed: bytes, secrets: Secrets) -> tuple[bytes, bytes]:
     """The salt and the fleet, found again from the lasting secret alone."""
     blind = sealed[HASH_BYTES : HASH_BYTES + BLIND_BYTES]
-    salt, fleet = _salt(secrets, blind), _masked(sealed[-len(SHIPS) :], secrets, blind)
-    if commitment(seat, salt, fleet) != sealed[:HASH_BYTES]:
-        raise IllegalMove("this game's fleet was not sealed with this wallet's secret")
-    return salt, fleet
+    for lasting in secrets.openers:
+        salt, fleet = _salt(lasting, blind), _masked(sealed[-len(SHIPS) :], lasting, blind)
+        if commitment(seat, salt, fleet) == sealed[:HASH_BYTES]:
+            return salt, fleet
+    raise IllegalMove("this game's fleet was not sealed with this wallet's secret")
 
 
 def written(ships: Sequence[range]) -> str:
@@ -116,10 +118,10 @@ def _derived(key: bytes, purpose: bytes) -> bytes:
     return hmac.digest(key, b"mano2 " + purpose, "sha256")
 
 
-def _salt(secrets: Secrets, blind: bytes) -> bytes:
-    return _derived(secrets.lasting, b"salt" + blind)
+def _salt(lasting: bytes, blind: bytes) -> bytes:
+    return _derived(lasting, b"salt" + blind)
 
 
-def _masked(fleet: bytes, secrets: Secrets, blind: bytes) -> bytes:
-    mask = _derived(secrets.lasting, b"mask" + blind)
+def _masked(fleet: bytes, lasting: bytes, blind: bytes) -> bytes:
+    mask = _derived(lasting, b"mask" + blind)
     return bytes(one ^ other for one, other in zip(fleet, mask, strict=False))

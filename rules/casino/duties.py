@@ -12,10 +12,10 @@ _RANDOM_DIGITS = 32
 MOST_CLIENT_TEXT_BYTES = MOST_SEED_BYTES - _RANDOM_DIGITS - 1
 
 
-def server_seed(secrets: Secrets, round_number: int, blind: bytes) -> str:
+def server_seed(lasting: bytes, round_number: int, blind: bytes) -> str:
     """Derived, not stored, so that a wallet restored from its words can still reveal."""
     message = b"mano1 server seed" + round_number.to_bytes(2, "little") + blind
-    return hmac.digest(secrets.lasting, message, "sha256").hex()
+    return hmac.digest(lasting, message, "sha256").hex()
 
 
 def client_seed(secrets: Secrets) -> str:
@@ -40,18 +40,27 @@ def duty(state: State, secrets: Secrets) -> bytes:
     """The commit, show, reveal or showdown seed that is due."""
     if state.phase == Phase.COMMIT:
         blind = _drawn_from(secrets, b"blind")[:BLIND_BYTES]
-        return hashlib.sha256(server_seed(secrets, state.round, blind).encode()).digest() + blind
+        return _commitment(server_seed(secrets.lasting, state.round, blind)) + blind
     if state.phase == Phase.BET:
         return join_bet(client_seed(secrets), b"")
-    seed = server_seed(secrets, state.round, state.blind)
-    if hashlib.sha256(seed.encode()).digest() != state.commitment:
-        raise IllegalMove("this round's commitment was not made from this wallet's secret")
+    seed = _committed_seed(state, secrets)
     if not state.showdown:
         hand = state.hand()
         step = hand.bet.table.advance(hand, draws_of(state, hand, seed))
         if isinstance(step, bytes):
             return SHOW + step
     return REVEAL + seed.encode()
+
+
+def _commitment(seed: str) -> bytes:
+    return hashlib.sha256(seed.encode()).digest()
+
+
+def _committed_seed(state: State, secrets: Secrets) -> str:
+    for lasting in secrets.openers:
+        if _commitment(seed := server_seed(lasting, state.round, state.blind)) == state.commitment:
+            return seed
+    raise IllegalMove("this round's commitment was not made from this wallet's secret")
 
 
 def _drawn_from(secrets: Secrets, purpose: bytes) -> bytes:

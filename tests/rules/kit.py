@@ -38,7 +38,7 @@ class Sitting:
     @property
     def server_seed(self):
         state = self.state
-        return server_seed(Secrets(self.lasting[state.house], b""), state.round, state.blind)
+        return server_seed(self.lasting[state.house], state.round, state.blind)
 
     def secrets(self, client_text=""):
         return Secrets(self.lasting[self.position.turn], self.random.randbytes(32), client_text)

@@ -160,7 +160,7 @@ def test_no_other_link_is_accepted_so_a_roll_cannot_be_drawn_again():
     sitting = begun(moves=4)
     state, secrets, seat = decode(sitting.position.state), sitting.secrets(), sitting.position.turn
     true = own_link(sitting.position, secrets)
-    others = [dice.link_for(secrets, seat, state.blind, state.seq + far) for far in (-2, 2)]
+    others = [dice.link_for(secrets.lasting, seat, state.blind, state.seq + far) for far in (-2, 2)]
     others += [(int.from_bytes(true) ^ 1 << bit).to_bytes(32) for bit in range(256)]
     for link in [*others, state.other_link]:
         assert not sitting.is_legal(link + next(iter(plays(state.men, state.roll(link)).values())))

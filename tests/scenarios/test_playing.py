@@ -166,13 +166,13 @@ def test_settle_is_refused_on_my_own_turn_and_claims_abandon_on_theirs(world, ta
 
 
 @on_version_1
-def test_resigning_stops_my_moves_and_ends_the_opponents_patience(world, table):
+def test_resigning_stops_my_moves_and_lets_the_opponents_claim_stand(world, table):
     game_id, first, second = table
     first.move(game_id, "b2")
     assert second.json("resign", game_id, status=1)["reason"] == "not_confirmed"
     second.json("resign", game_id, "--yes")
     assert second.json("move", game_id, "a1", status=1)["reason"] == "resigned"
-    first.json("watch", "--once")
+    assert "has not signed the pot away" in first.json("settle", game_id, "--no-wait")["next"]
     world.claim(game_id, 1)
     world.mine(200)
     second.json("watch", "--once")

@@ -55,6 +55,8 @@ def as_released(home):
                DROP TABLE terms;
                DROP TABLE given_names;
                DROP TABLE signed_names;
+               DROP TABLE stakes;
+               DROP TABLE file;
                PRAGMA user_version=1; PRAGMA journal_mode=WAL"""
         )
 

@@ -165,7 +165,7 @@ class Wallet:
         """Only after a move, so that how often the seat decides does not change the story."""
         self._secrets = Secrets(_LASTING, self._clock.random.randbytes(32))
 
-    def secrets(self, app_id=None, client_text=""):
+    def secrets(self, *game):
         return self._secrets
 
     def settings(self):

@@ -62,7 +62,8 @@ class History:
         if app.opening_seat is None:
             raise ManoError(f"game {game.id} ended before it began", "not_active")
         chain = Chain.start(app.terms()).extend(receipts, trusted=not app.channel)
-        return Replay(game, chain, core.keys.secrets(app.id) if core.unlocked else None)
+        secrets = core.keys.secrets(self._genesis_hash, app.id) if core.unlocked else None
+        return Replay(game, chain, secrets)
 
     async def _keep(self, apps: list[App]) -> None:
         """Games that ended unwatched, or before a restore. A store that fails only keeps less."""
@@ -74,7 +75,11 @@ class History:
                     archive.keep_receipts(app.id, await self._core.node.receipts(app.id))
 
     def _archive(self) -> Archive:
-        return Archive(self._core.store, self._core.nodes.genesis_hash or b"")
+        return Archive(self._core.store, self._genesis_hash)
+
+    @property
+    def _genesis_hash(self) -> bytes:
+        return self._core.nodes.genesis_hash or b""
 
     def _played(self, apps: list[App], entries: tuple[AccountEntry, ...]) -> tuple[Played, ...]:
         """The newest first, as the apps are."""

@@ -42,7 +42,9 @@ def together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
 
 yes_option = click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 no_wait_option = click.option("--no-wait", is_flag=True, help="Do not wait for the block.")
-force_option = click.option("--force", is_flag=True, help="Spend even the reserve for fees.")
+force_option = click.option(
+    "--force", is_flag=True, help="Spend even the reserve for fees, or use a doubtful address."
+)
 spending_options = together(yes_option, force_option, no_wait_option)
 game_argument = click.argument("id_text", metavar="ID")
 home_option = click.option(
@@ -200,7 +202,6 @@ def with_call(function: Callback) -> Callback:
         screen = Screen(stderr=as_json)
         call = Call(home_or_default(home), node, relays, towers, passphrase_file, as_json, screen)
         function(call, **own)
-        screen.require_shown()
 
     return command
 

@@ -45,6 +45,7 @@ async def agree_to_stake(
 async def ask_to_stake(
     call: Call, wallet: Wallet, quote: Quote, what: str, how: StakeFlags
 ) -> None:
+    quote.require_sure_address(how.force)
     quote.require_funds(how.force)
     for warning in stake_warnings(quote, wallet.info):
         call.screen.tell(f"• {warning}")

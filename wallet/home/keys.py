@@ -19,14 +19,16 @@ class Keys:
     def __init__(self, words: str) -> None:
         self._seed = Mnemonic.to_seed(words)
         self.signer = Signer(account_seed(self._seed, 0))
-        self._lasting = lru_cache(maxsize=1024)(self._derive)
+        self._derived = lru_cache(maxsize=2048)(self._derive)
 
-    def secrets(self, app_id: int, client_text: str = "") -> Secrets:
-        return Secrets(self._lasting(app_id), os.urandom(32), client_text)
+    def secrets(self, genesis_hash: bytes, app_id: int, client_text: str = "") -> Secrets:
+        """They follow from the words and the game alone, so a restored house can still reveal."""
+        lasting = self._derived(b"mano/2 app secret", genesis_hash + i64(app_id))
+        earlier = self._derived(b"mano/1 app secret", i64(app_id))
+        return Secrets(lasting, os.urandom(32), client_text, earlier)
 
-    def _derive(self, app_id: int) -> bytes:
-        """An app's secret follows from the words alone, so a restored house can still reveal."""
-        secret = HKDF(self._seed, 32, b"mano/1 app secret", SHA256, context=i64(app_id))
+    def _derive(self, salt: bytes, context: bytes) -> bytes:
+        secret = HKDF(self._seed, 32, salt, SHA256, context=context)
         assert isinstance(secret, bytes)
         return secret
 

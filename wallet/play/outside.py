@@ -25,7 +25,7 @@ T = TypeVar("T")
 class Keys(Protocol):
     signer: Signer
 
-    def secrets(self, app_id: int, client_text: str = "") -> Secrets: ...
+    def secrets(self, genesis_hash: bytes, app_id: int, client_text: str = "") -> Secrets: ...
 
 
 class Node(nodes.Node, Protocol):

@@ -139,7 +139,8 @@ class Seat:
 
     @property
     def secrets(self) -> Secrets:
-        return self.core.keys.secrets(self.app.id, self.autonomy.client_text)
+        core = self.core
+        return core.keys.secrets(core.info.genesis_hash, self.app.id, self.autonomy.client_text)
 
     @property
     def move_pending(self) -> bool:

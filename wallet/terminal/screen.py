@@ -3,6 +3,7 @@
 import io
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from textwrap import fill, wrap
 from typing import TextIO, cast
 
@@ -25,7 +26,6 @@ class _Unfailing(io.TextIOBase):
 
     def __init__(self, stream: TextIO) -> None:
         self._stream = stream
-        self.failure: OSError | None = None
 
     @property
     def encoding(self) -> str:  # type: ignore[override]
@@ -35,10 +35,8 @@ class _Unfailing(io.TextIOBase):
         return self._stream.isatty()
 
     def write(self, text: str) -> int:
-        try:
+        with suppress(OSError):
             self._stream.write(text)
-        except OSError as error:
-            self.failure = error
         return len(text)
 
 
@@ -58,11 +56,6 @@ class Screen:
     @property
     def attended(self) -> bool:
         return self.keyboard.is_terminal and self.console.is_terminal
-
-    def require_shown(self) -> None:
-        """For when the work is done: fail if something was lost that a reader was waiting for."""
-        if self._output.failure and not isinstance(self._output.failure, BrokenPipeError):
-            raise self._output.failure
 
     def tell(self, line: str = "", style: str = "") -> None:
         """Show a line. A terminal gets it wrapped, unless it is indented, as commands are."""
