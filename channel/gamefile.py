@@ -12,6 +12,8 @@ from mano.channel.fields import Fields, Json
 from mano.channel.receipts import Receipt, receipts_from_json
 from mano.channel.replay import Terms
 from mano.channel.savedjson import saved_object
+from mano.channel.stakes import Stakes
+from mano.channel.transactions import Transaction
 from mano.rules.game import MAX_RECEIPTS
 from mano.rules.registry import load_game
 
@@ -20,6 +22,7 @@ MAX_GAME_FILE_BYTES = 4 * 1024 * 1024
 
 _WHAT = "the game file"
 _TERMS = ("app_type", "params", "players", "opening_seat")
+_STAKES = ("offer", "join")
 _SMALL_NUMBER = re.compile(r"([0-9]{1,3})(?:\.0)?")
 
 
@@ -29,10 +32,11 @@ class GameFile:
     app_id: int
     receipts: tuple[Receipt, ...]
     terms: Terms | None = None
-    """What the file says was played, and by whom. Whoever has the chain goes by the chain."""
+    """What the file says was played, and by whom. Only its `stakes` prove that."""
     agreements: tuple[Agreement, ...] = ()
     result: Result | None = None
     """As a node gave it. Nobody signs it, so it is neither written to a file nor read from one."""
+    stakes: Stakes | None = None
 
     def to_json(self) -> Json:
         agreements = [agreement.to_json() for agreement in self.agreements]
@@ -41,6 +45,7 @@ class GameFile:
             "genesis_hash": self.genesis_hash.hex(),
             "app_id": str(self.app_id),
             **(_terms_to_json(self.terms) if self.terms else {}),
+            **(_stakes_to_json(self.stakes) if self.stakes else {}),
             "receipts": [receipt.to_json() for receipt in self.receipts],
             **({"agreements": agreements} if agreements else {}),
         }
@@ -56,7 +61,18 @@ class GameFile:
             _mend_numbers(signed, "seat")
         genesis_hash, app_id = fields.hex("genesis_hash", 32), fields.app_id("app_id")
         receipts, terms = receipts_from_json(fields), _terms_of(app_id, fields)
-        return cls(genesis_hash, app_id, receipts, terms, (*map(Agreement.from_json, agreements),))
+        agreed = tuple(map(Agreement.from_json, agreements))
+        return cls(genesis_hash, app_id, receipts, terms, agreed, stakes=_stakes_of(fields))
+
+
+def _stakes_to_json(stakes: Stakes) -> Json:
+    return {name: stake.encode().hex() for name, stake in zip(_STAKES, stakes.both, strict=True)}
+
+
+def _stakes_of(fields: Fields) -> Stakes | None:
+    if all(fields.raw.get(name) is None for name in _STAKES):
+        return None
+    return Stakes(*(Transaction.decode(fields.hex(name)) for name in _STAKES))
 
 
 def _terms_to_json(terms: Terms) -> Json:

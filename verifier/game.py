@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 
-from mano.channel.apps import short_id
+from mano.channel.apps import App, short_id
 from mano.channel.fields import Json
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
 from mano.channel.replay import BadReceipt, Chain, Terms
+from mano.channel.stakes import FalseTerms
 from mano.rules.casino.match import Casino
 from mano.rules.casino.rounds import Round, finished_rounds
 from mano.rules.casino.state import Phase, State, decode
@@ -59,13 +60,15 @@ class GameReport:
     verdict: Verdict
     summary: str
     terms: Terms
-    rounds: tuple[GameRound, ...]
-    warnings: tuple[str, ...]
-    failure: BadReceipt | None
-    """The first receipt that does not replay. The rounds are those before it."""
+    rounds: tuple[GameRound, ...] = ()
+    warnings: tuple[str, ...] = ()
+    failure: ManoError | None = None
+    """What makes it a mismatch. If that is a receipt, the rounds are those before it."""
     evidence: tuple[Evidence, ...] = ()
     """The rolls or fleets of a game that has no rounds."""
     ending: Ending = field(default_factory=Ending)
+    stake: int | None = None
+    """If the terms are proven."""
 
     def to_json(self) -> Json:
         found: Json = {
@@ -73,13 +76,16 @@ class GameReport:
             "id": short_id(self.terms.app_id),
             "app_id": str(self.terms.app_id),
             "players": [str(player) for player in self.terms.players],
+            "summary": self.summary,
+            "stake": self.stake,
             "warnings": list(self.warnings),
             "rounds": [one.to_json() for one in self.rounds],
             "evidence": list(map(asdict, self.evidence)),
             **self.ending.to_json(),
         }
         if failure := self.failure:
-            found |= {"error": str(failure), "reason": failure.reason, "seq": failure.seq}
+            seq = failure.seq if isinstance(failure, BadReceipt) else None
+            found |= {"error": str(failure), "reason": failure.reason, "seq": seq}
         return found
 
 
@@ -91,43 +97,78 @@ def verify_game_text(text: str) -> GameReport:
 
 def verify_game(file: GameFile, *, from_node: bool = False) -> GameReport:
     """Replay a game. Moves made on chain have no signatures, so only a node can vouch for them."""
-    if file.terms is None:
+    if (terms := file.terms) is None:
         message = f"the file does not say what game {short_id(file.app_id)} was, or who played it"
         raise ManoError(f"{message}: export it again, or verify it by its id", "no_terms")
-    unsigned = bool(file.receipts) and not any(receipt.signature for receipt in file.receipts)
-    chain, failure = Chain.start(file.terms), None
     try:
-        chain = chain.extend(file.receipts, trusted=unsigned)
-    except BadReceipt as error:
-        chain, failure = chain.extend(file.receipts[: error.seq - 1], trusted=True), error
-    is_casino = isinstance(file.terms.game, Casino)
-    played = finished_rounds(chain.positions, chain.moves) if is_casino else []
-    warnings = () if failure else tuple(_unfinished(chain))
+        app = _signed_app(file, terms)
+    except ManoError as error:
+        summary = f"These are not the game's terms: {error}."
+        return GameReport(Verdict.MISMATCH, summary, terms, failure=error)
+    unsigned = not app.channel if app else not any(one.signature for one in file.receipts)
+    chain, failure = _replayed(file, terms, unsigned)
     ending = Ending.of(file, chain)
-    forged = (one.seat for one in file.agreements if one not in ending.agreements)
-    warnings += tuple(f"Seat {seat} did not sign the agreement in its name." for seat in forged)
-    evidence = tuple(file.terms.game.evidence(chain.positions, chain.moves))
-    rounds, verdict = counted(len(played), "round"), Verdict.UNCHECKED
+    if not failure and (forged := set(file.agreements) - set(ending.agreements)):
+        seat = min(one.seat for one in forged)
+        failure = ManoError(f"seat {seat} did not sign the agreement in its name", "bad_signature")
+    is_casino = isinstance(terms.game, Casino)
+    played = tuple(map(_round, finished_rounds(chain.positions, chain.moves) if is_casino else ()))
+    evidence = tuple(terms.game.evidence(chain.positions, chain.moves))
+    shown = counted(len(played), "round")
     if evidence:
-        rounds = counted(sum(one.proven for one in evidence), f"proven {evidence[0].kind}")
-    if failure:
-        verdict, summary = Verdict.MISMATCH, f"After {rounds}, the game breaks at {failure}."
-    elif unsigned and not from_node:
+        shown = counted(sum(one.proven for one in evidence), f"proven {evidence[0].kind}")
+
+    verdict = Verdict.UNCHECKED
+    if isinstance(failure, BadReceipt):
+        verdict, summary = Verdict.MISMATCH, f"After {shown}, the game breaks at {failure}."
+    elif failure:
+        verdict, summary = Verdict.MISMATCH, f"The moves replay, but {failure}."
+    elif unsigned and file.receipts and not from_node:
         summary = "The moves replay, but none is signed. Verify a game played on chain by its id."
+    elif app is None:
+        summary = (
+            "The moves replay, but under terms that nothing here proves. Export the game again, "
+            "or verify it by its id."
+        )
     elif _unrevealed(chain):
-        summary = f"Every move is sound, but after {rounds} comes a bet with no revealed seed."
+        summary = f"Every move is sound, but after {shown} comes a bet with no revealed seed."
     elif not all(one.proven for one in evidence):
         summary = f"Every move is sound so far, but no {evidence[0].kind} is revealed."
+    elif not (chain.position.finished or (from_node and file.result)):
+        moves = counted(chain.seq, "sound move") + f", with {shown}" * bool(played or evidence)
+        summary = f"This is only the start of a game: {moves}, and no end."
     elif evidence:
-        verdict, summary = Verdict.VERIFIED, f"Every move is sound, with {rounds}."
+        verdict, summary = Verdict.VERIFIED, f"Every move is sound, with {shown}."
     elif not played:
-        lack = "no round is finished" if is_casino else f"{file.terms.game.name} draws nothing"
+        lack = "no round is finished" if is_casino else f"{terms.game.name} draws nothing"
         summary = f"Every move is sound, but {lack}."
     else:
         verdict = Verdict.VERIFIED
-        summary = f"{rounds}: every move is sound, and every seed fits its commitment."
-    checked = tuple(map(_round, played))
-    return GameReport(verdict, summary, file.terms, checked, warnings, failure, evidence, ending)
+        summary = f"{shown}: every move is sound, and every seed fits its commitment."
+    warnings = () if failure else tuple(_unfinished(chain))
+    stake = app.stake if app else None
+    return GameReport(verdict, summary, terms, played, warnings, failure, evidence, ending, stake)
+
+
+def _signed_app(file: GameFile, terms: Terms) -> App | None:
+    """No receipt signs the terms: with others, the same moves could have another winner."""
+    if file.stakes is None:
+        return None
+    app = file.stakes.signed_app(file.genesis_hash, file.app_id)
+    if app.players != terms.players:
+        raise FalseTerms("other players staked on it")
+    if (app.app_type, app.params) != (terms.game.app_type, terms.game.params):
+        raise FalseTerms(f"its players staked on {app.game.title}")
+    return app
+
+
+def _replayed(file: GameFile, terms: Terms, unsigned: bool) -> tuple[Chain, ManoError | None]:
+    """As far as the receipts hold."""
+    start = Chain.start(terms)
+    try:
+        return start.extend(file.receipts, trusted=unsigned), None
+    except BadReceipt as error:
+        return start.extend(file.receipts[: error.seq - 1], trusted=True), error
 
 
 def evidence_scene(one: Evidence) -> Scene:

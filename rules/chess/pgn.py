@@ -2,18 +2,26 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from mano.rules.chess import notation
 from mano.rules.chess.referee import ACCEPT, decode, split_move
 from mano.rules.game import Outcome, Position
 
 
+class Player(NamedTuple):
+    name: str
+    address: str
+    """Anybody can take any name."""
+
+
 def pgn(
     positions: Sequence[Position],
     moves: Sequence[bytes],
     event: str,
-    players: Sequence[str],
+    players: Sequence[Player],
     conceded_to: int | None = None,
+    day: str | None = None,
 ) -> str:
     """`players` go by seat. `conceded_to` is the seat that won a game which was not played out."""
     white, end = positions[0].turn, positions[-1]
@@ -25,11 +33,13 @@ def pgn(
     tags = {
         "Event": event,
         "Site": "?",
-        "Date": "????.??.??",
+        "Date": day or "????.??.??",
         "Round": "-",
-        "White": players[white],
-        "Black": players[1 - white],
+        "White": players[white].name,
+        "Black": players[1 - white].name,
         "Result": result,
+        "BlackAddress": players[1 - white].address,
+        "WhiteAddress": players[white].address,
     }
     words, offered = [], False
     for number, (position, data) in enumerate(zip(positions, moves, strict=False)):

@@ -14,7 +14,7 @@ TEXT = json.dumps(RAW, indent=2)
 def test_a_file_carries_its_terms_or_none():
     assert GameFile.parse(TEXT).to_json() == RAW
     assert (RAW["app_type"], RAW["opening_seat"], len(RAW["players"])) == (200, 1, 2)
-    bare = replace(match(), terms=None)
+    bare = replace(match(), terms=None, stakes=None)
     assert sorted(bare.to_json()) == ["app_id", "format", "genesis_hash", "receipts"]
     assert GameFile.parse(json.dumps(bare.to_json())) == bare
 

@@ -73,8 +73,13 @@ def test_the_wallet_relay_and_tower_each_hold_the_game_and_it_plays_on(stored):
         assert (paid["result"]["kind"], paid["result"]["winner_seat"]) == ("win", paid["seat"])
 
 
-def test_a_game_file_still_verifies(stored):
-    assert answer("mano", "verify", "game", stored / "match.json")["verdict"] == "verified"
+def test_a_game_file_replays_alone_and_is_verified_once_its_node_proves_its_terms(stored, no_node):
+    verify = "mano", "verify", "game", stored / "match.json", "--home", stored / "nobody", "--node"
+    alone = answer(*verify, no_node)
+    assert (alone["verdict"], alone["warnings"]) == ("unchecked", [])
+    assert {one["verdict"] for one in alone["rounds"]} == {"verified"}
+    with Server(stored / "node.log", "mano-node", "run", "--data", stored / "node") as node:
+        assert answer(*verify, node.url)["verdict"] == "verified"
 
 
 @pytest.mark.parametrize(

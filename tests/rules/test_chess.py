@@ -6,7 +6,7 @@ from functools import cache
 import chess.pgn
 import pytest
 
-from mano.rules.chess.pgn import pgn
+from mano.rules.chess.pgn import Player, pgn
 from mano.rules.chess.referee import ACCEPT, Ending, decode, ending
 from mano.rules.errors import IllegalMove
 from mano.rules.game import Outcome
@@ -196,7 +196,8 @@ def test_the_board_is_turned_and_shows_the_last_move_and_check():
 def exported():
     games = [Sitting(CHESS, seed, seed % 2).finish(Sitting.any_choice) for seed in range(2)]
     games += [after("f3 e5 g4 Qh4#", 1), after("e4(=) e5 Nf3(=) accept"), after("e4"), after("")]
-    return games, "".join(pgn(one.positions, one.moves, 'a "game"', ("a", "b")) for one in games)
+    players = Player("a", "ZBC_A"), Player("b", "ZBC_B")
+    return games, "".join(pgn(one.positions, one.moves, 'a "game"', players) for one in games)
 
 
 def test_python_chess_reads_the_pgn_as_the_same_games():

@@ -1,12 +1,15 @@
 """The games on a board, through the commands that a player runs."""
 
+import io
 import json
+from datetime import UTC, datetime
 
+import chess.pgn
 import pytest
 
 from tests.programs import run
 from tests.scenarios.terminal import Terminal
-from tests.world import alternate
+from tests.world import ZBC, alternate
 
 FLEET = "a1-e1 a2-d2 a3-c3 a4-c4 a5-b5"
 
@@ -21,6 +24,27 @@ def test_chess_is_exported_as_pgn_with_the_result_that_the_chain_gave(world):
     assert f'[White "{white.address}"]' in text and text.endswith("2. Nf3 1-0\n\n")
 
 
+def test_a_game_is_exported_whole_with_its_date_and_names_while_the_node_is_gone(world, no_node):
+    one, other = world.player(), world.player()
+    one.json("name", "night owl")
+    days = {f"{datetime.now(UTC):%Y.%m.%d}"}
+    game_id, white, black = world.game(one, other, "chess")
+    days.add(f"{datetime.now(UTC):%Y.%m.%d}")
+    alternate(game_id, white, black, "e4 e5")
+    other.json("name", "--of", other.address, "fox")
+    other.json("resign", game_id, "--yes")
+
+    text = other.run("export", game_id, "--pgn", "--node", no_node).stdout
+    tags = chess.pgn.read_game(io.StringIO(text)).headers
+    colours = ("White", "Black") if white is one else ("Black", "White")
+    assert [tags[colour] for colour in colours] == ["night owl", "fox"]
+    assert [tags[f"{colour}Address"] for colour in colours] == [one.address, other.address]
+    assert tags["Date"] in days and tags["Result"] == ("1-0" if white is one else "0-1")
+    file = other.run("export", game_id, "--node", no_node).stdout
+    verified = other.run("verify", "game", "-", "--json", "--node", no_node, input=file).stdout
+    assert json.loads(verified)["stake"] == ZBC
+
+
 def test_a_wallet_restored_in_mid_game_finds_its_dice_and_the_verifier_shows_them(world):
     game_id, first, second = world.game(world.player(), world.player(), "backgammon")
     alternate(game_id, first, second, "commit commit auto auto")
@@ -29,7 +53,7 @@ def test_a_wallet_restored_in_mid_game_finds_its_dice_and_the_verifier_shows_the
     assert restored.json("show", game_id, "--wait")["legal_moves"] == plays != ["auto"]
     restored.move(game_id, plays[0])
     report = restored.json("verify", "game", game_id)
-    assert report["verdict"] == "verified"
+    assert "only the start of a game: 5 sound moves, with 3 proven rolls" in report["summary"]
     assert [roll["facts"]["nonce"] for roll in report["evidence"]] == [3, 4, 5]
 
 

@@ -2,21 +2,28 @@
 
 from functools import cache
 
+from mano.channel.bodies import CreateApp, JoinApp
 from mano.channel.gamefile import GameFile
 from mano.channel.replay import Chain, Terms
 from mano.channel.signatures import Signer
+from mano.channel.stakes import Stakes
+from mano.channel.transactions import sign_transaction
 from tests.rules.kit import Sitting, casino
 
 SIGNERS = (Signer(b"0" * 32), Signer(b"1" * 32))
+GENESIS_HASH, STAKE = b"g" * 32, 100_000_000
 
 
-def signed(sitting):
-    players = tuple(signer.account for signer in SIGNERS)
-    terms = Terms(-5, sitting.game, players, sitting.positions[0].turn)
+def signed(sitting, channel=True):
+    game, players = sitting.game, tuple(signer.account for signer in SIGNERS)
+    body = CreateApp(game.app_type, STAKE, game.params, None, channel)
+    offer = sign_transaction(SIGNERS[0], GENESIS_HASH, body, fee=1, timestamp=0)
+    join = sign_transaction(SIGNERS[1], GENESIS_HASH, JoinApp(offer.id), fee=1, timestamp=0)
+    terms = Terms(offer.id, game, players, sitting.positions[0].turn)
     chain = Chain.start(terms)
     for move in sitting.moves:
         chain = chain.sign(move, SIGNERS[chain.position.turn])
-    return GameFile(b"g" * 32, terms.app_id, chain.receipts, terms)
+    return GameFile(GENESIS_HASH, terms.app_id, chain.receipts, terms, stakes=Stakes(offer, join))
 
 
 @cache

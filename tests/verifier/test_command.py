@@ -145,7 +145,7 @@ def test_a_game_file_is_verified_with_no_node_and_an_edited_one_fails():
     assert verify_json("game", "-", input=saved)["verdict"] == "verified"
     assert verify("game", "-", "--csv", input=saved).output.count("\nblackjack,") == 2
     edited = json.dumps(match().to_json() | {"app_id": "6"})
-    assert verify_json("game", "-", input=edited, status=1)["reason"] == "bad_signature"
+    assert verify_json("game", "-", input=edited, status=1)["reason"] == "false_terms"
 
 
 async def test_a_node_gives_a_game_by_its_id_and_the_terms_that_a_file_lacks(tmp_path):

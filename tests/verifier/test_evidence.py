@@ -2,19 +2,17 @@
 
 from dataclasses import replace
 
-from mano.channel.gamefile import GameFile
 from mano.rules import game_named
 from mano.rules.rng import Draws
 from mano.verifier.checks import Verdict
 from mano.verifier.game import verify_game
-from tests.node.kit import MemoryChain, played
 from tests.rules.kit import Sitting
+from tests.verifier.matches import signed
 
 
 def file_of(name, moves=None):
-    app = MemoryChain().start(game_named(name)())
-    sitting = Sitting(app.game, opening_seat=app.opening_seat).finish()
-    return GameFile(bytes(32), app.id, played(app, sitting.moves[:moves]).receipts, app.terms())
+    whole = signed(Sitting(game_named(name)()).finish())
+    return replace(whole, receipts=whole.receipts[:moves])
 
 
 def test_each_roll_is_given_with_seeds_that_yield_it():

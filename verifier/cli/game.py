@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from mano.channel.amounts import format_amount
 from mano.channel.apps import short_id
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
 from mano.rules.errors import ManoError
@@ -28,8 +29,8 @@ def report_game(game: str, look_up: LookUp, as_csv: bool, as_json: bool) -> int:
     by_id = bool(re.fullmatch(r"[0-9a-fA-F]+", game.strip())) and not Path(game).is_file()
     file = look_up(game) if by_id else GameFile.parse(read_text(game, MAX_GAME_FILE_BYTES))
     own_terms = not by_id and file.terms is not None
-    if not by_id and not own_terms:
-        file = _with_terms(file, look_up)
+    if not (by_id or (file.terms and file.stakes)):
+        file = _with_stakes(file, look_up)
     report = verify_game(file, from_node=by_id)
     if as_json:
         print_json(report.to_json())
@@ -42,22 +43,26 @@ def report_game(game: str, look_up: LookUp, as_csv: bool, as_json: bool) -> int:
     return status_of(report.verdict)
 
 
-def _with_terms(file: GameFile, look_up: LookUp) -> GameFile:
+def _with_stakes(file: GameFile, look_up: LookUp) -> GameFile:
+    """A file that names its terms can be replayed without their proof, though not verified."""
     try:
         known = look_up(short_id(file.app_id))
+        if known.genesis_hash != file.genesis_hash:
+            raise ManoError("its game is on another chain than this node's", "wrong_chain")
     except ManoError as error:
+        if file.terms:
+            return file
         message = "the file does not name its game and players, so a node is needed"
         raise ManoError(f"{message}: {error}", error.reason) from None
-    if known.genesis_hash != file.genesis_hash:
-        raise ManoError("the file's game is on another chain than this node's", "wrong_chain")
-    return replace(file, terms=known.terms)
+    return replace(file, terms=file.terms or known.terms, stakes=known.stakes)
 
 
 def _report(report: GameReport, own_terms: bool) -> None:
     terms = report.terms
     tell_verdict(report.verdict, report.summary)
     tell_each("Warning", report.warnings)
-    tell(f"Game {short_id(terms.app_id)}: {terms.game.title}")
+    stake = "" if report.stake is None else f", for {format_amount(report.stake)} each"
+    tell(f"Game {short_id(terms.app_id)}: {terms.game.title}{stake}")
     for seat, player in enumerate(terms.players):
         tell(f"Seat {seat}: {player}")
     if own_terms:

@@ -5,19 +5,20 @@ import sqlite3
 from collections import deque
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from mano.channel.accounts import Account
 from mano.channel.apps import WINDOW, App, Status, short_id
 from mano.channel.gamefile import GameFile
 from mano.channel.invitation import Invitation
-from mano.channel.replies import NodeInfo, Unreachable
+from mano.channel.replies import NodeInfo
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.rules.game import Game
 from mano.service.alerts import Alert
 from mano.service.recent import Recent
 from mano.service.tasks import Notifier, alongside
+from mano.wallet.api.export import game_file
 from mano.wallet.api.friends import Friends
 from mano.wallet.api.handle import GameHandle
 from mano.wallet.api.history import History
@@ -25,7 +26,7 @@ from mano.wallet.api.missed import note_missed_claims
 from mano.wallet.api.view import view_of, view_of_ended
 from mano.wallet.home.keys import Keys
 from mano.wallet.play import stakes
-from mano.wallet.play.core import Core, id_digits, locked, match_id
+from mano.wallet.play.core import Core, id_digits, locked
 from mano.wallet.play.events import Ended, Event, Part, Recovered, Trouble
 from mano.wallet.play.outside import Outside
 from mano.wallet.play.seat import ONLY_LOOKING, Autonomy, Seat
@@ -315,21 +316,7 @@ class BaseWallet:
 
     async def export(self, id_text: str) -> GameFile:
         """The most of a game that the wallet or the chain holds, even with the node down."""
-        store = self._core.store
-        try:
-            info, app = await self.connect(), await self.find(id_text)
-            terms, on_chain = app.terms(), await self._core.node.receipts(app.id)
-        except Unreachable as error:
-            try:
-                app_id = match_id(id_text, store.app_ids())
-            except ManoError:
-                raise error from None
-            return await store.game_file(app_id)
-        if store.genesis_of(app.id) != info.genesis_hash:
-            return GameFile(info.genesis_hash, app.id, on_chain, terms, result=app.result)
-        mine = await store.game_file(app.id)
-        receipts = max(mine.receipts, on_chain, key=len)
-        return replace(mine, receipts=receipts, terms=terms, result=app.result)
+        return await game_file(self._core, id_text)
 
 
 async def _first(most: int | None, apps: AsyncIterator[App]) -> list[App]:

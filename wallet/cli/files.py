@@ -5,15 +5,13 @@ from pathlib import Path
 
 import click
 
-from mano.channel.apps import app_id_of, short_id
+from mano.channel.apps import app_id_of
 from mano.channel.client import NodeClient
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
-from mano.channel.replay import Chain
-from mano.rules.chess.game import Chess
-from mano.rules.chess.pgn import pgn
 from mano.rules.errors import ManoError
 from mano.rules.text import counted
 from mano.service.eventloop import run
+from mano.service.proofs import prove_stakes
 from mano.service.textfiles import read_text
 from mano.wallet import Autonomy, Settings, Wallet
 from mano.wallet.api.base import id_digits
@@ -31,6 +29,7 @@ from mano.wallet.cli.options import (
 )
 from mano.wallet.cli.play import autonomy_options
 from mano.wallet.terminal.screen import Screen
+from mano.wallet.views.pgn import pgn_of
 
 
 @click.command()
@@ -57,20 +56,16 @@ def export(call: Call, id_text: str, as_pgn: bool) -> None:
         raise click.UsageError("give --pgn or --json, not both")
     file = game_file(id_text, call.home, call.node)
     if as_pgn:
-        click.echo(run(_pgn(file, call.settings().node)), nl=False)
+        click.echo(run(_pgn(call, file)), nl=False)
     else:
         click.echo(json.dumps(file.to_json(), indent=None if call.as_json else 2))
 
 
-async def _pgn(file: GameFile, url: str) -> str:
-    """Only the node knows the result of a game that was resigned or abandoned."""
-    async with NodeClient(url) as node:
-        app = await node.app(file.app_id)
-    if app is None or not isinstance(app.game, Chess):
-        raise ManoError("PGN is for chess, and this game is not chess", "not_chess")
-    chain = Chain.start(app.terms()).extend(file.receipts, trusted=True)
-    players, winner = list(map(str, app.players)), app.result.winner_seat if app.result else None
-    return pgn(chain.positions, chain.moves, f"mano game {short_id(app.id)}", players, winner)
+async def _pgn(call: Call, file: GameFile) -> str:
+    if not Wallet.exists(call.home):
+        return pgn_of(file, lambda account: "")
+    async with Wallet.open(call.home, autonomy=None) as wallet:
+        return pgn_of(file, wallet.friends.name)
 
 
 def game_file(id_text: str, home: Path | None, node: str | None) -> GameFile:
@@ -90,9 +85,11 @@ async def _from_node(url: str, id_text: str) -> GameFile:
         if app is None:
             raise ManoError(f"there is no game {id_text} on this chain", "unknown_app")
         terms, info = app.terms(), await node.info()
-        return GameFile(
-            info.genesis_hash, app.id, await node.receipts(app.id), terms, (), app.result
+        receipts, stakes = (
+            await node.receipts(app.id),
+            await prove_stakes(node, info.genesis_hash, app),
         )
+        return GameFile(info.genesis_hash, app.id, receipts, terms, (), app.result, stakes)
 
 
 async def _from_wallet(wallet: Wallet, id_text: str) -> GameFile:

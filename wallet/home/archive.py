@@ -37,6 +37,11 @@ class Archive:
         row = self._db.execute(query, (self._genesis_hash, app_id)).fetchone()
         return Stakes(*map(Transaction.decode, row)) if row else None
 
+    def app(self, app_id: int) -> App | None:
+        query = "SELECT app FROM archive WHERE genesis_hash = ? AND app_id = ?"
+        row = self._db.execute(query, (self._genesis_hash, app_id)).fetchone()
+        return App.from_json(Fields.parse(row[0], "a stored game")) if row else None
+
     def apps(self) -> list[App]:
         """The newest first."""
         query = "SELECT app FROM archive WHERE genesis_hash = ?"
