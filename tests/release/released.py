@@ -51,9 +51,9 @@ class Network(DevChain):
         self.mine()
         return wallet
 
-    def game(self, creator, joiner, *options):
-        """Stake on tic-tac-toe. Gives its id, the opener and the other player."""
-        game_id = creator.json("offer", "tic-tac-toe", "--stake", 1, *UNATTENDED, *options)["id"]
+    def game(self, creator, joiner, *options, game="tic-tac-toe"):
+        """Stake on a game. Gives its id, the opener and the other player."""
+        game_id = creator.json("offer", game, "--stake", 1, *UNATTENDED, *options)["id"]
         joiner.json("join", game_id, *UNATTENDED)
         self.mine(3)
         players, opener = (creator, joiner), self.app(game_id)["opening_seat"]

@@ -26,7 +26,7 @@ LASTING = {
         quote_offer quote_join quote_payment spend confirm game events listen""",
     "mano.wallet.GameHandle": "view until move play claim agree resign",
     "mano.wallet.SeatView": """app seat phase chain id seq opponent my_turn over pays prompt
-        deadline blocks_left""",
+        deadline blocks_left done""",
     "mano.wallet.Quote": "amount fee balance reserve worst_case affordable unsafe",
     "mano.wallet.Alert": "kind message account app_id height deadline to_json",
     "mano.wallet.Settings": "node relays towers other_nodes topic",

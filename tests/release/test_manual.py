@@ -5,9 +5,17 @@ import subprocess
 import click
 import pytest
 
-from tests.programs import BIN, environment
+from tests.programs import BIN, Process, environment, until
 from tests.release.manual import PAGES, ROOT, blocks, commands
 from tests.release.surface import PROGRAMS, surface
+from tests.world import World
+
+
+@pytest.fixture
+def world(tmp_path):
+    with World(tmp_path) as world:
+        yield world
+
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
@@ -75,3 +83,35 @@ def test_the_example_bots_play_each_other(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert re.search(r"^I (won|drew|lost) after [5-9] moves$", done.stdout, re.MULTILINE)
+
+
+def test_the_example_bot_keeps_to_its_limits_and_resumes_its_games(world, tmp_path):
+    (tmp_path / "bot.py").write_text(*blocks("docs/bots.md", "python"))
+    me, rival = world.player(), world.player()
+
+    def offer(player, *terms):
+        return player.json("offer", *terms, "--yes", "--detach", "--force")["id"]
+
+    def start():
+        log = world.path("bot.log")
+        bot = Process(log, "python", tmp_path / "bot.py", me.home, env=me.env)
+        return world.scope.enter_context(bot)
+
+    with world.mining():
+        shunned = [
+            offer(me, "tic-tac-toe", "--stake", 1),
+            offer(rival, "tic-tac-toe", "--stake", 50),
+            offer(rival, "chess", "--stake", "0.00000001", "--on-chain"),
+            offer(rival, "tic-tac-toe", "--stake", 1, "--window", 5_000),
+            offer(rival, "chess", "--stake", 1),
+        ]
+        game_id, bot = offer(rival, "tic-tac-toe", "--stake", 1), start()
+        until(lambda: world.app(game_id)["status"] == "active")
+        bot.kill()
+        assert "Fees can pass this stake" in bot.output
+        world.mine(2)
+        bot = start()
+        rival.json("play", game_id, "--bot")
+        assert bot.wait() == 0
+    assert re.search(r"^I (drew|lost) after [5-9] moves$", bot.output, re.MULTILINE)
+    assert {world.app(name)["status"] for name in shunned} == {"open"}

@@ -132,3 +132,18 @@ def test_a_tower_backs_up_a_wallet_of_the_other_version_that_has_a_topic(release
         moved = first.json("move", game_id, "a1")
         assert [backup["current"] for backup in moved["backups"]] == [True]
         assert ("too old to take a topic" in str(moved)) == (whose == "released")
+
+
+@pytest.mark.parametrize("kept", ["store", "words"])
+def test_a_seed_that_a_release_committed_to_is_still_revealed(released, tmp_path, kept):
+    with Network(tmp_path, BIN, protocol=1) as network:
+        relay = network.relay(BIN)
+        wallets = [network.wallet(released, relay) for _ in "ab"]
+        game_id, house, player = network.game(*wallets, "--table", "dice", game="casino")
+        house.json("move", game_id, "commit")
+        player.json("move", game_id, "under 50 100")
+        house.program = BIN / "mano"
+        if kept == "words":
+            for file in house.home.glob("wallet.db*"):
+                file.unlink()
+        assert house.json("move", game_id, "reveal")["seq"] == 3

@@ -13,6 +13,7 @@ import pytest
 
 from mano.channel.apps import app_id_of
 from mano.rules.errors import ManoError
+from mano.wallet import Phase, Wallet
 from mano.wallet.home.disk import FileDisk, back_up
 from mano.wallet.home.settings import Settings
 from mano.wallet.home.store import Store
@@ -23,7 +24,7 @@ from mano.wallet.play.watcher import Watcher
 from mano.wallet.safety.situation import Unasked
 from tests.release.store_samples import SAMPLES
 from tests.scenarios.inside import eventually, kinds, seated, watch_once
-from tests.world import alternate
+from tests.world import PASSPHRASE, alternate
 
 
 @contextmanager
@@ -107,6 +108,30 @@ async def test_a_store_held_in_memory_signs_nothing_until_there_is_room(world, t
         await watcher.catch_up()
         assert (actions.make_move(seat, "c1"), kinds(watcher)) == (3, [])
     assert me.chain(game_id).moves[2] == b"\2"
+
+
+@pytest.mark.parametrize("store", ["current", "released"])
+async def test_an_offer_is_withdrawn_though_that_cannot_be_stored(world, store):
+    me = world.player()
+    with world.mining():
+        game_id = me.json("offer", "tic-tac-toe", "--stake", 1, "--yes", "--detach")["id"]
+    if store == "released":
+        as_released(me.home)
+    with full_disk():
+        async with Wallet.open(me.home, PASSPHRASE) as wallet:
+            wallet.withdraw(app_id_of(game_id))
+            assert [view.phase for view in wallet.games()] == [Phase.WITHDRAWING]
+    world.mine()
+    assert world.app(game_id)["status"] == "cancelled"
+
+
+async def test_a_restored_wallet_finds_a_join_that_is_not_on_the_first_page(
+    world, cheated, monkeypatch
+):
+    monkeypatch.setattr("mano.channel.client.STAKES_AMONG", 1)
+    game_id, me = cheated
+    assert await watch_once(world.player(words=me.words)) == []
+    world.claim(game_id, 3)
 
 
 @pytest.mark.parametrize("start", [0, 4096], ids=["header", "tables"])

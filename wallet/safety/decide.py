@@ -52,7 +52,7 @@ def _for_a_seat(now: Situation, chain: Chain | None) -> Decision:
         return Decision(None, now.doubt, Hold.NOT_STARTED)
     if not now.caught_up:
         # The last moves may be missing yet, and a win would go down as a resignation.
-        now = replace(now, their_agreement=None, opponent_says_resigned=False)
+        now = replace(now, their_agreement=None)
     return with_closing(now, chain, _for_a_game(now, chain))
 
 
@@ -117,7 +117,7 @@ def _for_a_game(now: Situation, chain: Chain) -> Decision:
 def _resignation(now: Situation, signed: bool) -> Resignation | None:
     if signed:
         return Resignation.SIGNED
-    return Resignation.SAID if now.opponent_says_resigned else None
+    return Resignation.SAID if now.opponent_says_resigned and now.caught_up else None
 
 
 def _for_an_offer(now: Situation) -> Decision:
@@ -183,7 +183,7 @@ def _for_the_pot(now: Situation, chain: Chain) -> Chain:
     if not chain.position.finished or now.app.price(chain.position) == pot_to(now.app, now.seat):
         return ending_in_own_move(chain, now.seat)
     seq = chain.seq - (1 if chain.position.turn == now.seat else 2)
-    return chain.prefix(seq) if seq >= 0 else chain
+    return chain.prefix(max(seq, 0))
 
 
 def _claim_hold(now: Situation, chain: Chain) -> Hold | None:

@@ -6,12 +6,13 @@ import pytest
 
 from mano.channel.apps import Status
 from mano.channel.bodies import AppMove, ClaimAppTimeout, ResignApp, SettleApp
+from mano.rules.chess.game import Chess
 from mano.wallet.safety import drafts
-from mano.wallet.safety.decide import may_concede
+from mano.wallet.safety.decide import may_concede, without_unsynced
 from mano.wallet.safety.drafts import Draft
 from mano.wallet.safety.forks import ending_in_own_move
-from mano.wallet.safety.reserve import safe_pot
-from mano.wallet.safety.situation import Doubt, Hold, Need
+from mano.wallet.safety.reserve import longest_stall, safe_pot
+from mano.wallet.safety.situation import Decision, Doubt, Hold, Need
 from tests.wallet.safety.situations import (
     DRAWN,
     FEE,
@@ -19,9 +20,11 @@ from tests.wallet.safety.situations import (
     OPENER_WINS,
     THEM,
     app_of,
+    claim_of,
     decided,
     decided_on_chain,
     played,
+    then,
 )
 from tests.wallet.safety.test_closing import MINE, sure, their
 
@@ -91,4 +94,57 @@ def test_their_opening_move_alone_is_nothing_that_i_may_file():
 
 
 def test_the_safe_pot_is_what_a_window_of_full_blocks_costs():
-    assert safe_pot(FEE) == 7_680 * FEE
+    assert (safe_pot(FEE), safe_pot(FEE, 3)) == (7_680 * FEE, 3 * 7_680 * FEE)
+
+
+def test_a_stall_counts_the_turns_of_one_seat_in_a_game_of_even_length():
+    assert longest_stall(Chess(), 240, channel=False) == 512 * 240
+
+
+def test_a_game_that_ended_before_it_began_leaves_its_doubt():
+    app = app_of(played(), status=Status.CANCELLED, opening_seat=None)
+    assert decided(None, app=app, doubt=Doubt.RESTORED).doubt is Doubt.RESTORED
+
+
+def test_no_claim_is_suggested_that_a_restored_wallet_may_not_make_or_that_stands():
+    assert not decided(played("a1"), silent_blocks=20, doubt=Doubt.RESTORED).suggests_claim
+    assert not decided(played("a1 b2 c3"), played("a1"), silent_blocks=20).suggests_claim
+
+
+def test_a_game_given_to_me_that_has_no_move_of_mine_but_its_last_goes_on_no_record():
+    drawn = then(played(opener=THEM, game=Chess()), "e4 draw", "accept")
+    assert sure(drawn, their_agreement=their(MINE)).filing is None
+
+
+@pytest.mark.parametrize(
+    ("moves", "claimed", "unsynced", "filed"),
+    [
+        ("a1 a2 c3 b2 c2", 2, 0, 5),
+        ("a1 a2 c3 b2 c2", 2, 7, 5),
+        ("a1 a2 c3 b2 c2", 2, 5, 3),
+        ("a1 a2 c3 b2 c2", 4, 5, None),
+        ("a1 a2 c3 b2 c2", 0, 3, 1),
+        ("a1", 0, 1, None),
+        (OPENER_WINS, None, 5, None),
+        (OPENER_WINS, 1, 5, None),
+        ("a1 a2", None, 1, None),
+    ],
+)
+def test_only_what_the_disk_is_known_to_keep_is_filed(moves, claimed, unsynced, filed):
+    chain = played(moves)
+    claimed = None if claimed is None else chain.prefix(claimed)
+    app = app_of(chain, claim=claimed and claim_of(claimed))
+    filing = None if filed is None else chain.prefix(filed)
+    lasting = without_unsynced(decided(chain, claimed), app, unsynced)
+    assert lasting == Decision(chain, Doubt.NONE, None, filing=filing)
+
+
+def test_the_moves_that_last_do_not_answer_a_claim_as_long_as_they_are():
+    chain = played("a1 a2 c3 b2 c2")
+    app = app_of(chain, claim=replace(claim_of(chain.prefix(2)), final_seq=3))
+    assert without_unsynced(decided(chain, app=app), app, 5).filing is None
+
+
+def test_a_failing_disk_holds_back_a_concession_and_no_close_or_withdrawal():
+    due = Decision(None, Doubt.NONE, None, withdraw=True, close=their(MINE))
+    assert without_unsynced(replace(due, concede=True), app_of(played()), 0) == due
