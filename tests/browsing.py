@@ -11,6 +11,9 @@ from playwright.async_api import async_playwright, expect
 from tests.conftest import lacking
 
 DESKTOP, PHONE = {"width": 1200, "height": 900}, {"width": 375, "height": 740}
+FAR = "far.test"
+"""A name for this machine that a page cannot know for one."""
+_OPTIONS = "--no-proxy-server", f"--host-resolver-rules=MAP {FAR} 127.0.0.1"
 _PROGRAMS = "chromium", "chromium-browser", "google-chrome"
 _PATIENCE_MS = 60_000
 
@@ -58,7 +61,7 @@ async def browsing():
     if program is None:
         lacking("Chromium is not on PATH")
     async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(executable_path=program)
+        chromium = await playwright.chromium.launch(executable_path=program, args=_OPTIONS)
         browser = Browser(chromium)
         try:
             yield browser
@@ -75,6 +78,7 @@ async def fits(page):
 
 _CHIMES = """() => {
   self.chimes = [];
+  self.banners = [];
   document.hasFocus = () => false;
   const start = OscillatorNode.prototype.start;
   OscillatorNode.prototype.start = function () {
@@ -84,7 +88,12 @@ _CHIMES = """() => {
   self.Notification = class extends Notification {
     constructor(title, options) {
       super(title, options);
-      chimes.push(this.body);
+      const replaces = this.tag && banners.some(({ tag }) => tag === this.tag);
+      if (!replaces || this.renotify) chimes.push(this.body);
+      banners.push(this);
+    }
+    close() {
+      banners.splice(banners.indexOf(this), 1);
     }
   };
 }"""

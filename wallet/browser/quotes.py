@@ -20,15 +20,18 @@ MOST_QUOTES = 16
 
 Proposal = Callable[[], Awaitable[Quote]]
 """Asked again on acceptance, since the balance and the offer may have changed by then."""
+Hindrance = Callable[[], str | None]
+"""Says why no stake may be made from here, if none may."""
 
 
 class Quotes:
-    def __init__(self, wallet: BaseWallet, in_tab: bool) -> None:
-        self._wallet, self._in_tab = wallet, in_tab
+    def __init__(self, wallet: BaseWallet, in_tab: bool, hindrance: Hindrance) -> None:
+        self._wallet, self._in_tab, self._hindrance = wallet, in_tab, hindrance
         self._shown: dict[str, Proposal] = {}
         self._staking = asyncio.Lock()
 
     async def show(self, proposal: Proposal, against: Account | None) -> Json:
+        self._require_no_hindrance()
         quote, info = await proposal(), self._wallet.info
         crossing = [CROSSING] if quote.reserved_for else []
         name = secrets.token_hex(8)
@@ -53,12 +56,17 @@ class Quotes:
         }
 
     async def accept(self, name: str, force: bool) -> tuple[Quote, Transaction]:
+        self._require_no_hindrance()
         proposal = self._shown.pop(name, None)
         if proposal is None:
             raise ManoError("this quote is used or too old: ask for a new one", "unknown_quote")
         async with self._staking:
             quote = await proposal()
             return quote, await self._wallet.spend(quote, force=force)
+
+    def _require_no_hindrance(self) -> None:
+        if why := self._hindrance():
+            raise ManoError(why, "no_stakes_here")
 
 
 async def invited_app(wallet: BaseWallet, text: str) -> App:

@@ -15,7 +15,7 @@ from mano.wallet.api.base import BaseWallet
 from mano.wallet.browser.history import Past
 from mano.wallet.browser.inquiries import Inquiries
 from mano.wallet.browser.lobby import Lobby
-from mano.wallet.browser.quotes import Quotes
+from mano.wallet.browser.quotes import Hindrance, Quotes
 
 MOST_NEWS = 200
 MOST_FAILURES = 10
@@ -31,14 +31,18 @@ class Pending:
 
 class Session:
     def __init__(
-        self, wallet: BaseWallet, say: Callable[[str], None], in_tab: bool = False
+        self,
+        wallet: BaseWallet,
+        say: Callable[[str], None],
+        in_tab: bool = False,
+        hindrance: Hindrance = lambda: None,
     ) -> None:
         self.wallet = wallet
         self.say = say
         """Tells whoever started the wallet, since no page may be open."""
         self.in_tab = in_tab
         """Whether the wallet runs in the page itself, and so stops when that is closed."""
-        self.lobby, self.quotes = Lobby(wallet), Quotes(wallet, in_tab)
+        self.lobby, self.quotes = Lobby(wallet), Quotes(wallet, in_tab, hindrance)
         self.inquiries = Inquiries(wallet.changed)
         self.past = Past(wallet)
         self.pending: dict[asyncio.Task[None], Pending] = {}

@@ -23,11 +23,18 @@ async def test_a_turn_and_an_alert_ring_and_notify_until_that_is_switched_off(ta
     sound, alert = await chimes()
     assert sound == "sound running" and "or lose the pot" in alert
 
-    await switch.uncheck()
     await to_thread(me.move, game_id, "a2")
     await to_thread(me.world.claim, game_id, 2)
     await expect(page).to_have_title("mano")
     await to_thread(rival.move, game_id, "b1")
+    await expect(page).to_have_title("Your move · mano")
+    assert await chimes() == ["sound running", "It is your move."]
+    assert await page.evaluate("banners.map(({ body }) => body)") == [alert, "It is your move."]
+
+    await switch.uncheck()
+    await to_thread(me.move, game_id, "b2")
+    await expect(page).to_have_title("mano")
+    await to_thread(rival.move, game_id, "c3")
     await expect(page).to_have_title("Your move · mano")
     assert await chimes() == []
     await page.reload()

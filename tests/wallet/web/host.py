@@ -23,6 +23,18 @@ from tests.world import World
 
 NOISE = "Cross-Origin-Opener-Policy", "status of 404", "Origin-Agent-Cluster"
 """What Chromium logs on plain HTTP, and for an account that has had no money yet."""
+STORED = """async () => {
+  const result = (request) => new Promise((got) => (request.onsuccess = () => got(request.result)));
+  const texts = [JSON.stringify([localStorage, sessionStorage, document.cookie])];
+  for (const { name } of await indexedDB.databases()) {
+    const database = await result(indexedDB.open(name));
+    const store = database.transaction("entries").objectStore("entries");
+    for (const value of await result(store.getAll()))
+      texts.push(typeof value === "string" ? value : new TextDecoder().decode(value));
+    database.close();
+  }
+  return texts.join();
+}"""
 _machines = count()
 
 
@@ -52,9 +64,19 @@ def other_machine():
         stack.callback(ip, f"link delete {name}")
         for side, link, address in ("", name, here), (f"-n {name}", "wire", there):
             ip(f"{side} address add {address}/30 dev {link}")
+            # An IPv6 address would come a moment later, and Chromium drop its requests at that.
+            ip(f"{side} link set {link} addrgenmode none")
             ip(f"{side} link set {link} up")
         ip(f"-n {name} link set lo up")
         yield (shutil.which("ip"), "netns", "exec", name), there, here
+
+
+@contextmanager
+def serving(folder, address="127.0.0.1"):
+    """A plain web server. Gives its origin."""
+    serve = "-um", "http.server", "--bind", address, "--directory", folder, 0
+    with Process(folder.with_name(f"{folder.name}.log"), sys.executable, *serve) as server:
+        yield f"http://{address}:{server.wait_for('Serving HTTP').split()[5]}"
 
 
 class Host(World):
@@ -100,25 +122,59 @@ class Visitor:
     def __init__(self, browser):
         self._browser = browser
 
-    async def arrive(self, link, words=None, name=""):
-        """Follow a link with empty storage, and take new words or give old ones."""
-        self.page = page = await self._browser.open(link, PHONE, expected=NOISE)
-        listed = page.get_by_role("list", name="Recovery words")
-        await expect(listed).to_be_visible()
-        self.words = words or " ".join(await listed.get_by_role("listitem").all_inner_texts())
-        await page.get_by_label("Your name").fill(name)
-        if words:
-            await page.get_by_text("I have words already").click()
-            await page.get_by_role("textbox", name="Recovery words").fill(words)
-        await button(page, "Restore" if words else "I have written them down").click()
+    async def follow(self, link, passphrase=None):
+        """Follow a link with empty storage, as far as the words."""
+        self.page = await self._browser.open(link, PHONE, expected=NOISE)
+        if passphrase:
+            await self.choose(passphrase, "Go on")
+        self.words = await self.shown_words()
         return self
+
+    async def arrive(self, link, words=None, name="", passphrase=None):
+        """The same, and then take the new words or give old ones."""
+        await self.follow(link, passphrase)
+        await self.page.get_by_label("Your name").fill(name)
+        await (self.restore(words) if words else self.write_down())
+        return self
+
+    async def shown_words(self):
+        listed = self.page.get_by_role("list", name="Recovery words")
+        await expect(listed).to_be_visible()
+        return " ".join(await listed.get_by_role("listitem").all_inner_texts())
+
+    async def write_down(self, spell=str):
+        await button(self.page, "I have written them down").click()
+        for asked in await self.page.locator("label").all():
+            number = int((await asked.inner_text()).removeprefix("Word"))
+            await asked.get_by_role("textbox").fill(spell(self.words.split()[number - 1]))
+        await button(self.page, "Check them").click()
+
+    async def restore(self, words):
+        self.words, typed = words, self.page.get_by_role("textbox", name="Recovery words")
+        if not await typed.is_visible():
+            await self.page.get_by_text("I have words already").click()
+        await typed.fill(words)
+        await button(self.page, "Restore").click()
+
+    async def choose(self, passphrase, yes):
+        for label in "New passphrase", "The same again":
+            await self.page.get_by_label(label).fill(passphrase)
+        await button(self.page, yes).click()
+
+    async def unlock(self, passphrase):
+        await self.page.get_by_label("Passphrase", exact=True).fill(passphrase)
+        await button(self.page, "Unlock").click()
+
+    async def stored(self):
+        """All that the page's origin keeps, as text."""
+        return await self.page.evaluate(STORED)
 
     async def open_tab(self, url=None):
         self.page = await self._browser.tab(self.page.context, url or self.page.url, NOISE)
 
     async def ask(self, path, body=None):
         call = "async (call) => (await import('./static/wallet.js')).ask(...call)"
-        return await self.page.evaluate(call, [path, body] if body else [path])
+        return await self.page.evaluate(call, [path] if body is None else [path, body])
 
     async def account(self):
         return parse_address((await self.ask("/wallet"))["wallet"]["address"])

@@ -11,7 +11,7 @@ import sr25519
 from nacl import bindings
 
 from mano.channel.accounts import Account, AccountKind
-from mano.wallet.home.keys import new_words
+from mano.wallet.home.keys import Keys, new_words
 from mano.wallet.web.site import export
 from tests.channel.foreign import signer_of
 from tests.channel.test_signatures import BIP340, DIGEST, ED25519_ORDER, SEED
@@ -93,27 +93,38 @@ def judge(signatures, addresses, words):
             return None
 
     keys = Keys(words)
+    secret = keys.secrets(bytes(range(32)), -5).lasting
     return {
         "verdicts": [verify(Account(AccountKind(k), key), *rest) for k, key, *rest in signatures],
         "addresses": list(map(read, addresses)),
-        "keys": [str(keys.signer.account), keys.signer.sign(b"x").hex(), keys._derive(-5).hex()],
+        "keys": [str(keys.signer.account), keys.signer.sign(b"x").hex(), secret.hex()],
     }
 
 
 @pytest.fixture(scope="module")
-def sides(tmp_path_factory):
+def in_page(tmp_path_factory):
+    """Runs a program whose last line gives JSON."""
     require_assets()
     export(folder := tmp_path_factory.mktemp("page"), print)
     (folder / "package.json").write_text('{"type": "module"}')
+
+    def run(program):
+        (folder / "judge.py").write_text(f"import json\n{program}")
+        node = "node", "--input-type=module", "-e", RUN
+        done = subprocess.run(node, cwd=folder, capture_output=True, text=True)
+        assert not done.returncode, done.stderr[-3000:]
+        return json.loads(done.stdout)
+
+    return run
+
+
+@pytest.fixture(scope="module")
+def sides(in_page):
     good = [str(Account(kind, signer_of(kind, SEED).account.key)) for kind in AccountKind]
     addresses = [*good, *map(str.upper, good), *(one[:-1] + "q" for one in good)]
     given = [(int(kind), *rest) for kind, *rest in signature_cases()], addresses, new_words()
-    program = f"import json\n{inspect.getsource(judge)}\njson.dumps(judge(*{given!r}))"
-    (folder / "judge.py").write_text(program)
-    node = "node", "--input-type=module", "-e", RUN
-    done = subprocess.run(node, cwd=folder, capture_output=True, text=True)
-    assert not done.returncode, done.stderr[-3000:]
-    return given, judge(*given), json.loads(done.stdout)
+    program = f"{inspect.getsource(judge)}\njson.dumps(judge(*{given!r}))"
+    return given, judge(*given), in_page(program)
 
 
 def test_every_signature_gets_the_nodes_verdict(sides):
@@ -132,3 +143,17 @@ def test_addresses_are_read_and_written_alike(sides):
 def test_the_same_words_give_the_same_key_and_secrets(sides):
     _, node, page = sides
     assert page["keys"] == node["keys"]
+
+
+def test_sealed_words_keep_their_format_and_take_a_slow_scrypt(in_page):
+    words = new_words()
+    stored = in_page(
+        "from mano.wallet.web.inside.vault import Lock, Sealed\n"
+        f"json.dumps(Sealed.seal({words!r}, Lock.new('correct horse')).encode().hex())"
+    )
+    account = Keys(words).signer.account.encode()
+    head, _, rest = bytes.fromhex(stored).partition(account)
+    salt, nonce, box = rest[:16], rest[16:40], rest[40:]
+    key = hashlib.scrypt(b"correct horse", salt=salt, n=2**17, r=8, p=1, maxmem=2**28, dklen=32)
+    plain = bindings.crypto_aead_xchacha20poly1305_ietf_decrypt(box, account, nonce, key)
+    assert (head, plain) == (b"\xff\1", words.encode())

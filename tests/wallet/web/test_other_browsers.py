@@ -5,7 +5,6 @@ import json
 import re
 import shutil
 import socket
-import sys
 from contextlib import AsyncExitStack, asynccontextmanager
 from itertools import count
 
@@ -16,6 +15,7 @@ from websockets.asyncio.client import connect
 from tests.conftest import lacking
 from tests.programs import Process, run, until
 from tests.proxy import free_port
+from tests.wallet.web.host import serving
 from tests.world import ZBC
 
 PLAY_SECONDS = 150
@@ -23,9 +23,15 @@ PLAY = """(async () => {
   const button = (name) =>
     [...document.querySelectorAll("button")].find((one) => one.textContent.startsWith(name));
   const headline = () => document.querySelector(".standing h2")?.textContent ?? "";
+  let words = [];
   while (!/^(You won|You lost|A draw)/.test(headline())) {
     const move = headline() === "Your move" && document.querySelector("[data-move]");
-    (button("I have written") || button("Stake ") || move || undefined)?.click();
+    if (button("I have written"))
+      words = [...document.querySelectorAll(".words li")].map((one) => one.textContent);
+    if (button("Check them"))
+      for (const input of document.querySelectorAll("input")) input.value = words[input.name];
+    const next = button("I have written") || button("Check them");
+    (next || button("Stake ") || move || undefined)?.click();
     if (document.title.startsWith("Stopped")) return document.body.innerText;
     await new Promise((resolve) => setTimeout(resolve, 250));
   }
@@ -103,13 +109,11 @@ def listens(port):
 @pytest.mark.parametrize("other_browser", [firefox, webkit])
 async def test_an_exported_copy_plays_a_game_to_its_payout(host, tmp_path, other_browser):
     assert run("mano", "page", tmp_path / "www" / "mine").returncode == 0
-    serve = "-um", "http.server", "--bind", host.outside, "--directory", tmp_path / "www", 0
-    with Process(tmp_path / "www.log", sys.executable, *serve) as server:
-        port = server.wait_for("Serving HTTP").split()[5]
+    with serving(tmp_path / "www", host.outside) as origin:
         offer = host.player().start("offer", "tic-tac-toe", "--stake", "1", "--yes", "--bot")
         async with host.ticking(), other_browser(tmp_path) as play:
             link = (await asyncio.to_thread(offer.wait_for, "/play/#")).strip()
-            own = f"http://{host.outside}:{port}/mine/#{link.partition('#')[2]}"
+            own = f"{origin}/mine/#{link.partition('#')[2]}"
             async with asyncio.timeout(PLAY_SECONDS):
                 assert await play(own) in ("false You lost", "false A draw")
             result = await asyncio.to_thread(host.result, link.rpartition("/")[2])

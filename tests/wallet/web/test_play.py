@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import sys
 from dataclasses import replace
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -15,9 +14,8 @@ from mano.channel.invitation import Invitation
 from mano.channel.replies import NodeInfo
 from mano.wallet.browser.catalog import offerable
 from mano.wallet.web.site import export
-from tests.programs import Process
 from tests.wallet.browser.ui import button, cell, controls, look, says, standing
-from tests.wallet.web.host import NOISE, Visitor
+from tests.wallet.web.host import Visitor, serving
 
 
 async def test_two_phones_go_from_a_link_to_a_paid_game_and_one_meets_installed_wallets(
@@ -74,20 +72,13 @@ def test_a_tabs_offers_start_at_a_window_of_a_day(block_time):
     assert offerable(info, in_tab=True)["first_window"] == "1d"
 
 
-async def test_an_own_copy_asks_for_lasting_storage_and_before_it_follows_a_host(
-    host, browser, tmp_path
-):
+async def test_an_own_copy_asks_before_it_follows_a_host(host, browser, tmp_path):
     export(tmp_path / "site", print)
-    serve = "-um", "http.server", "--bind", "127.0.0.1", "--directory", tmp_path / "site", 0
-    with Process(tmp_path / "www.log", sys.executable, *serve) as server:
-        own = f"http://127.0.0.1:{server.wait_for('Serving HTTP').split()[5]}"
+    with serving(tmp_path / "site") as own:
         invitation = Invitation.parse(host.link)
-        page = await browser.open(invitation.link(own), expected=NOISE)
-        await page.evaluate("void (StorageManager.prototype.persist = () => (self.asked = true))")
         async with host.ticking():
-            await button(page, "I have written them down").click()
+            page = (await Visitor(browser).arrive(invitation.link(own))).page
             await expect(page.locator("#balance")).to_have_text("100 ZBC")
-        assert await page.evaluate("self.asked")
 
         # The same host by another spelling of its address.
         address = urlsplit(invitation.node).hostname

@@ -38,6 +38,16 @@ FULL = """() => {
     throw new DOMException("no room", "QuotaExceededError");
   };
 }"""
+CLOSE = """(midway) => {
+  const { transaction } = IDBDatabase.prototype;
+  IDBDatabase.prototype.transaction = function (...how) {
+    IDBDatabase.prototype.transaction = transaction;
+    if (!midway) this.close();
+    const begun = transaction.apply(this, how);
+    queueMicrotask(() => (begun.abort(), this.close()));
+    return begun;
+  };
+}"""
 TAKE_AND_MOVE = """(name) => new Promise((done) => {
   const move = document.querySelector('[data-move="6"]');
   indexedDB.open(name).onsuccess = ({ target }) => {
@@ -140,6 +150,24 @@ async def test_a_tab_that_is_killed_or_doubled_loses_nothing_and_signs_nothing_t
     await game.rival_plays("6")
     await says(game.page, "Your move")
     assert await game.my_moves() == "121"
+
+
+async def test_a_connection_that_the_browser_closes_is_opened_again(host, browser):
+    game = await Game().begin(host, browser)
+    for midway, column in (False, "1"), (True, "2"):
+        await game.page.workers[0].evaluate(CLOSE, midway)
+        await play(game.page, column)
+        await game.rival_plays("7")
+        await says(game.page, "Your move")
+    await expect(game.page.locator(".notice")).to_have_count(0)
+    await game.reopen("Your move")
+    assert await game.my_moves() == "12"
+
+    origin = await game.page.evaluate("location.origin")
+    tools = await game.page.context.new_cdp_session(game.page)
+    await tools.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "indexeddb"})
+    await to_thread(host.mine)
+    await expect(game.page.get_by_text("The browser has cleared this wallet")).to_be_visible()
 
 
 async def test_stale_claims_are_overridden_and_the_words_bring_a_wiped_wallet_back(

@@ -6,6 +6,7 @@ import { stored } from "./wallet.js";
 const CHOICE = "mano chimes";
 let wanted = stored(CHOICE) !== "off";
 let audio;
+let lastTurn;
 
 // A browser allows both only after a click.
 addEventListener("click", prepare, { once: true });
@@ -29,12 +30,17 @@ function prepare() {
   if (isSecureContext) globalThis.Notification?.requestPermission();
 }
 
-export function chime(body) {
+/** The next notification ends a turn's. An alert's stays until the player has seen it. */
+export function chime(body, isAlert = false) {
   if (!wanted) return;
   if (audio) ring();
   if (document.hasFocus() || globalThis.Notification?.permission !== "granted") return;
   try {
-    new Notification("mano", { body, tag: "mano" }).onclick = () => focus();
+    // One that replaced another by its tag would come with no banner.
+    const shown = new Notification("mano", { body });
+    shown.onclick = () => focus();
+    lastTurn?.close();
+    lastTurn = isAlert ? null : shown;
   } catch {
     // Android notifies only through a service worker.
     navigator.vibrate?.(200);

@@ -27,8 +27,8 @@ export function showWallet(wallet, section) {
     wallet && { balance: wallet.balance, height: wallet.height, down: Boolean(wallet.node_error) },
   );
   showAlerts(wallet && { alerts: wallet.alerts, failures: wallet.failures });
-  const [alert] = raise(wallet?.alerts ?? []);
-  if (alert) chime(alert.message);
+  const fresh = raise(wallet?.alerts ?? []);
+  if (fresh.length) chime(fresh.map(({ message }) => message).join("\n"), true);
   else if (wallet?.my_turns > myTurns) chime("It is your move.");
   myTurns = wallet?.my_turns ?? Infinity;
   const urgent = wallet?.alerts.length ? "Alert · " : wallet?.my_turns ? "Your move · " : "";
@@ -40,7 +40,7 @@ export function showLoss() {
     "The wallet has stopped, so nothing here is live. Your games may be unwatched, and your offers still open. Start `mano ui` again, or `mano watch`.";
   const lost = [{ kind: "stopped", id: null, message }];
   showAlerts({ alerts: lost, failures: [] });
-  if (raise(lost).length) chime("The wallet has stopped.");
+  if (raise(lost).length) chime("The wallet has stopped.", true);
   document.title = "Stopped · mano";
 }
 

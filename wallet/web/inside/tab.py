@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from mano.channel import frames
+from mano.channel.accounts import Account
 from mano.channel.client import TIMEOUT, JsonClient, NodeClient
 from mano.channel.feed import HEARTBEAT_SECONDS, Feed, Update, Watch
 from mano.channel.fields import Fields, Json
@@ -51,6 +52,10 @@ class Tower(_Fetcher, TowerClient):
 
 
 class Node(_Fetcher, NodeClient):
+    async def knows(self, account: Account) -> bool:
+        """Whether it has ever had money on this chain."""
+        return await self._find(f"/accounts/{account.encode().hex()}") is not None
+
     @asynccontextmanager
     async def feed(self) -> AsyncIterator[Feed]:
         async with _line(self._unreachable) as line:

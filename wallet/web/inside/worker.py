@@ -3,29 +3,26 @@
 import asyncio
 import json
 import sqlite3
-from collections.abc import Mapping
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 
 from mano.channel.apps import short_id
 from mano.channel.fields import Fields, Json
 from mano.channel.invitation import Invitation
-from mano.channel.names import parse_name
 from mano.channel.topics import parse_topic
 from mano.channel.urls import parse_url
 from mano.rules.errors import ManoError
 from mano.service.tasks import stop
-from mano.wallet.api.base import PLAY_MONEY, Autonomy, BaseWallet
+from mano.wallet.api.base import PLAY_MONEY, Autonomy, BaseWallet, locked
 from mano.wallet.browser import routes
 from mano.wallet.browser.session import Session
-from mano.wallet.home.keys import Keys, new_words
-from mano.wallet.home.names import Names
-from mano.wallet.home.recovery import parse_words
+from mano.wallet.home.keys import Keys
 from mano.wallet.home.settings import Settings
 from mano.wallet.home.store import Store
-from mano.wallet.web.inside import bridge
+from mano.wallet.web.inside import bridge, door, storage
 from mano.wallet.web.inside.disk import BrowserDisk
 from mano.wallet.web.inside.tab import Node, Tab, Tower
+from mano.wallet.web.inside.vault import Vault
 
 SYNC_SECONDS = 1.0
 """What nothing waits for, such as the height, is stored within this."""
@@ -43,8 +40,11 @@ class Worker:
     async def answer(self, path: str, body: str | None = None) -> str:
         try:
             fields = None if body is None else Fields.parse(body, "the request")
-            if path.startswith("/tab/"):
-                reply = await _OWN[path](self, fields or Fields.parse("{}", "the request"))
+            given = fields or Fields.parse("{}", "the request")
+            if path in door.ROUTES:
+                reply = await door.ROUTES[path](self._door, given)
+            elif path in _OWN:
+                reply = await _OWN[path](self, given)
             else:
                 reply = await routes.answer(self._session, path, fields)
                 if fields:
@@ -72,30 +72,20 @@ class Worker:
         else:
             node = Node(body.text("origin"))
             invitation = Invitation(node.url, (await node.info()).genesis_hash)
-        entries = dict(await _storage("take", invitation.genesis_hash.hex()))
-        self._invitation, self._disk = invitation, BrowserDisk(entries, _keep)
-        self._words = entries.get("words", b"").decode()
+        entries = await storage.take(invitation.genesis_hash)
+        self._invitation, self._vault = invitation, Vault(entries, storage.keep)
+        self._disk = BrowserDisk(entries, storage.keep)
         kept = entries.get("settings", b"").decode()
         self._settings = Settings.parse(kept, "the settings") if kept else Settings(invitation.node)
-        return {
-            "new_words": None if self._words else new_words(),
-            "node": self._settings.node,
-            "invited_node": invitation.node,
-        }
-
-    async def keep_words(self, body: Fields) -> Json:
-        if self._words:
-            raise ManoError("this browser has a wallet on this chain already", "exists")
-        words, name = parse_words(body.text("words")), parse_name(body.text("name"))
-        Names(Store(self._disk), None).give(Keys(words).signer.account, name)
-        await self._disk.sync()
-        await _keep({"words": words.encode()})
-        self._words = words
-        return {}
+        node = Node(self._settings.node)
+        self._door = door.Door(self._vault, self._disk, node, invitation.genesis_hash)
+        return {"node": self._settings.node, "invited_node": invitation.node}
 
     async def open(self, body: Fields) -> Json:
         """Rule 11: only its owner moves a wallet to the node that an invitation `moved` to."""
-        invitation, keys, store = self._invitation, Keys(self._words), Store(self._disk)
+        if not self._vault.words:
+            raise locked()
+        invitation, keys, store = self._invitation, Keys(self._vault.words), Store(self._disk)
         if body.boolean("moved"):
             self._settings = Settings(invitation.node, topic=self._settings.topic)
         if store.chain() is None:
@@ -104,15 +94,35 @@ class Worker:
         if tower := (await wallet.connect()).tower:
             self._settings = replace(self._settings, towers=(parse_url(tower),))
         with suppress(sqlite3.Error):
-            await _keep({"settings": self._settings.to_text().encode()})
-        self._session = Session(wallet, print, in_tab=True)
+            await storage.keep({"settings": self._settings.to_text().encode()})
+        self._session = Session(wallet, print, in_tab=True, hindrance=self._hindrance)
         await self._exits.enter_async_context(wallet.watching(Autonomy()))
         self._session.resume()
         self._syncing = asyncio.create_task(self._keep_syncing())
         return {
             "chain": str(Invitation(self._settings.node, invitation.genesis_hash)),
             "game": invitation.app_id and short_id(invitation.app_id),
+            "play_money": wallet.info.dev,
         }
+
+    def _hindrance(self) -> str | None:
+        """Why this page takes no stake. Games that have theirs go on whatever it says."""
+        if self._session.wallet.info.dev:
+            return None
+        node = replace(self._invitation, node=self._settings.node)
+        if not bridge.call("isSecure"):
+            return (
+                "this page came over plain HTTP, where anybody on the way could steal your key, so "
+                "it stakes only play money: open it over HTTPS, or serve your own with `mano page`"
+            )
+        if not (node.node.startswith("https:") or node.is_local):
+            return (
+                f"the node at {node.node} is on plain HTTP, where anybody on the way could hide a "
+                "claim, so this page takes no stake there: ask your host for an HTTPS link"
+            )
+        if not self._vault.sealed:
+            return "your key is stored without a passphrase, so this page takes no new stake"
+        return None
 
     async def _keep_syncing(self) -> None:
         while True:
@@ -121,7 +131,7 @@ class Worker:
                 await self._disk.sync()
 
     async def fund(self, body: Fields) -> Json:
-        """Get play money where there is any, if the invitation's game or a first one takes more."""
+        """Get play money, if the invitation's game or a first one takes more."""
         wallet, needed = self._session.wallet, PLAY_MONEY // 10
         if self._invitation.app_id is not None:
             app = await wallet.find(short_id(self._invitation.app_id))
@@ -129,18 +139,23 @@ class Worker:
                 return {}
             quote = await wallet.quote_join(app)
             needed = quote.amount + quote.fee + quote.reserve
-        if wallet.info.dev and (await wallet.funds()).balance < needed:
+        if (await wallet.funds()).balance < needed:
             await wallet.confirm(await wallet.faucet(max(PLAY_MONEY, needed)))
         return {}
 
     async def describe(self, body: Fields) -> Json:
-        return {"words": self._words, **self._settings.to_json()}
+        return {
+            "words": self._vault.words,
+            "bare": not self._vault.sealed,
+            "hindrance": self._hindrance() if self._syncing else None,
+            **self._settings.to_json(),
+        }
 
     async def topic(self, body: Fields) -> Json:
         """Where the tower tells me of claims, after any change that the body asks for."""
         if (typed := body.optional("topic", body.text)) is not None:
             settings = replace(self._settings, topic=parse_topic(typed))
-            await _keep({"settings": settings.to_text().encode()})
+            await storage.keep({"settings": settings.to_text().encode()})
             self._settings = settings
         servers = [await Tower(url).ntfy() for url in self._settings.towers]
         problem = await self._session.wallet.give_topic()
@@ -151,29 +166,21 @@ class Worker:
         }
 
     async def forget(self, body: Fields) -> Json:
-        if not self._syncing or self._session.wallet.games() or self._session.pending:
+        if self._syncing:
+            is_idle = not (self._session.wallet.games() or self._session.pending)
+        else:
+            is_idle = await self._door.is_idle()
+        if not is_idle:
             raise ManoError("this wallet may have a game or an offer under way", "games_unwatched")
-        await _storage("clear")
+        await storage.clear()
         return {}
 
 
 _OWN = {
     "/tab/meet": Worker.meet,
-    "/tab/words": Worker.keep_words,
     "/tab/open": Worker.open,
     "/tab/fund": Worker.fund,
     "/tab/wallet": Worker.describe,
     "/tab/topic": Worker.topic,
     "/tab/forget": Worker.forget,
 }
-
-
-async def _keep(entries: Mapping[str, bytes]) -> None:
-    await _storage("keep", list(entries.items()))
-
-
-async def _storage(name: str, *arguments: object) -> list[tuple[str, bytes]]:
-    try:
-        return await bridge.wait(name, *arguments) or []
-    except bridge.Failed as error:
-        raise sqlite3.OperationalError(f"the browser's storage failed: {error}") from None

@@ -6,6 +6,7 @@ import { ristretto255 } from "@noble/curves/ed25519.js";
 import { schnorr } from "@noble/curves/secp256k1.js";
 import { hkdf } from "@noble/hashes/hkdf.js";
 import { pbkdf2 } from "@noble/hashes/pbkdf2.js";
+import { scrypt } from "@noble/hashes/scrypt.js";
 import { sha256, sha512 } from "@noble/hashes/sha2.js";
 import { bech32m } from "@scure/base";
 import * as sr25519 from "@scure/sr25519";
@@ -36,6 +37,12 @@ export function sr25519Verify(signature, digest, key) {
 
 export const hkdfSha256 = (key, salt, info, length) => hkdf(sha256, key, salt, info, length);
 export const pbkdf2Sha512 = (key, salt, c) => pbkdf2(sha512, key, salt, { c, dkLen: 64 });
+export const scryptKey = (secret, salt, N) => scrypt(secret, salt, { N, r: 8, p: 1, dkLen: 32 });
+
+export const encrypt = (plain, beside, nonce, key) =>
+  sodium.crypto_aead_xchacha20poly1305_ietf_encrypt(plain, beside, null, nonce, key);
+export const decrypt = (box, beside, nonce, key) =>
+  sodium.crypto_aead_xchacha20poly1305_ietf_decrypt(null, box, beside, nonce, key);
 
 export function segwitAddress(prefix, version, program) {
   return bech32m.encode(prefix, [version, ...bech32m.toWords(program)]);

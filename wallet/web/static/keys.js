@@ -1,8 +1,7 @@
-// The recovery words: showing them, restoring from them, and what the player trusts with them.
+// The recovery words: showing them, and what the player trusts with them.
 
 import { h } from "../common/dom.js";
-import { nameField } from "./names.js";
-import { confirmed, errands, field, form } from "./parts.js";
+import { confirmed, errands, field } from "./parts.js";
 import { ask } from "./wallet.js";
 
 /** The chains on which this browser has a wallet, as invitations, the last used first. */
@@ -13,44 +12,6 @@ export function chains() {
 export function keepChain(chain) {
   const others = chains().filter((other) => other.slice(-64) !== chain.slice(-64));
   localStorage.setItem("mano chains", JSON.stringify([chain, ...others]));
-}
-
-/** Have the player take new words or give their old ones. */
-export function welcome(newWords, show) {
-  const { refusal, attempt } = errands();
-  return new Promise((resolve) => {
-    const named = nameField();
-    const keep = ({ words = newWords }) =>
-      attempt(async () => {
-        // Only a secure origin can ask. The answer is shown with the words.
-        navigator.storage?.persist();
-        resolve(await ask("/tab/words", { words, name: named.querySelector("input").value }));
-      });
-    const typed = h("textarea", {
-      name: "words",
-      rows: 4,
-      required: true,
-      autocapitalize: "none",
-      spellcheck: "false",
-    });
-    show(
-      "Your wallet",
-      named,
-      h(
-        "p",
-        "Your key stays in this browser. Write these words down: nothing else brings it back if the browser clears its storage.",
-      ),
-      drawWords(newWords),
-      drawTrust(),
-      form({}, keep, h("button.primary", "I have written them down")),
-      h(
-        "details",
-        h("summary", "Played here before? I have words already"),
-        form({}, keep, field("Recovery words", typed), h("button", "Restore")),
-      ),
-      refusal,
-    );
-  });
 }
 
 export function keysButton() {
@@ -84,13 +45,14 @@ async function showKeys() {
       h("p", "Your wallets on other chains are not watched from this tab:"),
       h("ul", chains().slice(1).map(otherChain)),
     ],
-    h(
-      "button.small.danger",
-      { type: "button", onclick: () => attempt(forget) },
-      "Remove it from this browser",
-    ),
+    removeButton(attempt),
     refusal,
   );
+}
+
+export function removeButton(attempt) {
+  const onclick = () => attempt(forget);
+  return h("button.small.danger", { type: "button", onclick }, "Remove it from this browser");
 }
 
 async function forget() {
@@ -100,7 +62,12 @@ async function forget() {
   location.reload();
 }
 
-function drawWords(words) {
+export function wordsField() {
+  const typing = { rows: 4, required: true, autocapitalize: "none", spellcheck: "false" };
+  return field("Recovery words", h("textarea", { name: "words", ...typing }));
+}
+
+export function drawWords(words) {
   return h(
     "ol.words",
     { "aria-label": "Recovery words", translate: "no" },
@@ -108,7 +75,7 @@ function drawWords(words) {
   );
 }
 
-function drawTrust() {
+export function drawTrust() {
   return h(
     "p.notice.warn",
     h(

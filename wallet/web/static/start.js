@@ -1,13 +1,18 @@
 // From a link to an open wallet: loading, the recovery words, play money, and the invited game.
 
-import { h } from "../common/dom.js";
+import { h, redraw } from "../common/dom.js";
 import "./chimes.js";
-import { chains, keepChain, keysButton, welcome } from "./keys.js";
-import { confirmed, form, sentence } from "./parts.js";
+import { chains, keepChain, keysButton } from "./keys.js";
+import { keepAskingForStorage } from "./lasting.js";
+import { confirmed, errands, form, sentence } from "./parts.js";
+import { choosePassphrase, protectOpenWallet, unlock } from "./passphrase.js";
 import { join } from "./stakes.js";
 import { Refusal, ask, news } from "./wallet.js";
+import { welcome } from "./welcome.js";
 
 const RETRY_MILLISECONDS = 2000;
+/** Each is given the worker's step, `show`, and a function to call when the step is done. */
+const SCREENS = { passphrase: choosePassphrase, unlock, words: welcome };
 const main = document.querySelector("main");
 const bar = document.querySelector("progress");
 const invited = () => (location.hash.startsWith("#mano") ? location.hash : null);
@@ -24,6 +29,13 @@ news.addEventListener("replaced", () =>
     "Use it here",
   ),
 );
+news.addEventListener("cleared", () =>
+  halt(
+    "The browser has cleared this wallet",
+    "Nothing can be stored, so this tab has stopped. Your recovery words bring the wallet back, with its games",
+    "Start again",
+  ),
+);
 addEventListener("hashchange", () => invited() && location.reload());
 
 start().catch((error) => {
@@ -34,18 +46,21 @@ start().catch((error) => {
 async function start() {
   const link = invited();
   const met = await meet(link ?? chains()[0]);
-  if (met.new_words) await welcome(met.new_words, show);
+  const isNew = await enter();
+  keepAskingForStorage();
   const moved = met.node !== met.invited_node && (await mayMove(met));
-  const { chain, game } = await open(moved);
+  waitFor("Opening your wallet", "Asking the node");
+  const { chain, game, play_money } = await patiently("/tab/open", { moved }, keysButton());
   keepChain(chain);
   if (link) history.replaceState(null, "", "#/");
-  if (link || met.new_words) {
+  if (play_money && (link || isNew)) {
     waitFor("Getting ready", "Play money comes with the next block");
     // Whatever stands in the way is met again, and told, on joining.
     await ask("/tab/fund", {}).catch(() => {});
   }
   document.querySelector("#purse").after(keysButton());
   await import("./main.js");
+  if (!play_money) await tellOfHindrance();
   if (game) await join(game).catch(tellRefusal);
 }
 
@@ -56,6 +71,33 @@ async function meet(invitation) {
     if (invitation && error.reason !== "bad_invitation") throw error;
     return meet(await askForLink(invitation && error.message));
   }
+}
+
+/** Go through the passphrase and the words, and give whether the wallet is new to this browser. */
+async function enter() {
+  const steps = [];
+  for (let next; (next = await patiently("/tab/step", {})).step; steps.push(next.step)) {
+    await new Promise((done) => SCREENS[next.step](next, show, done));
+  }
+  return steps.includes("words");
+}
+
+/** What keeps this page from staking stays above every page, until it is mended. */
+async function tellOfHindrance() {
+  const { refusal, attempt } = errands();
+  const place = h("section.stack", { "aria-label": "Stakes" });
+  const protect = () => attempt(() => protectOpenWallet().then(look));
+
+  async function look() {
+    const { hindrance, bare } = await ask("/tab/wallet");
+    const mend = bare && h("button.small", { type: "button", onclick: protect }, "Choose a passphrase");
+    if (hindrance) main.before(place);
+    else place.remove();
+    redraw(place, hindrance && h("p.notice.warn.alert", h("span", sentence(hindrance)), mend), refusal);
+    return bare;
+  }
+
+  if (await look()) await protect();
 }
 
 function askForLink(problem) {
@@ -78,15 +120,15 @@ function mayMove({ node, invited_node }) {
   );
 }
 
-async function open(moved) {
-  waitFor("Opening your wallet", "Asking the node");
+/** Ask until the node answers. `meanwhile` is shown while it does not. */
+async function patiently(path, body, ...meanwhile) {
   for (;;) {
     try {
-      return await ask("/tab/open", { moved });
+      return await ask(path, body);
     } catch (error) {
       if (error.reason !== "node_unreachable") throw error;
       waitFor("Waiting for the node", `${error.message}. Your games are not watched meanwhile`);
-      main.firstChild.append(keysButton());
+      main.firstChild.append(...meanwhile);
       await new Promise((resolve) => setTimeout(resolve, RETRY_MILLISECONDS));
     }
   }

@@ -6,18 +6,15 @@
 
 const HOLDER = "holder";
 const me = crypto.getRandomValues(new Uint32Array(4)).join();
+let name;
 let database;
 let news;
+let last = Promise.resolve();
 
 /** Become the holder of a chain's wallet, and give its entries as pairs. */
 export async function take(chain) {
-  const opening = indexedDB.open(`mano ${chain}`, 1);
-  opening.onupgradeneeded = () => opening.result.createObjectStore("entries");
-  database = await new Promise((resolve, reject) => {
-    opening.onsuccess = () => resolve(opening.result);
-    opening.onerror = () => reject(plain(opening.error));
-  });
-  news = new BroadcastChannel(database.name);
+  [name, database] = [`mano ${chain}`, null];
+  news = new BroadcastChannel(name);
   const [keys, values] = await durably((store) => {
     const read = [store.getAllKeys(), store.getAll()];
     store.put(me, HOLDER);
@@ -43,21 +40,46 @@ async function asHolder(write) {
     store.get(HOLDER).onsuccess = ({ target }) => {
       if (target.result === me) return write(store);
       store.transaction.abort();
-      postMessage({ replaced: true });
+      postMessage(target.result ? { replaced: true } : { cleared: true });
     };
   });
 }
 
-/** Do `work` in one transaction, and give what it returns once that is on the disk. */
+/**
+ * Do `work` in one transaction, and give what it returns once that is on the disk. WebKit closes a
+ * background tab's connection, and tells of it in several ways, so any failure gets a new one.
+ */
 function durably(work) {
+  // One at a time, or a second try could undo a later write.
+  const done = last.then(() => tryOnce(work).catch(() => tryOnce(work)));
+  last = done.catch(() => {});
+  return done;
+}
+
+async function tryOnce(work) {
+  try {
+    return await transact((database ??= await connect()), work);
+  } catch (error) {
+    database?.close();
+    database = null;
+    throw new Error(error ? error.message || error.name : "this tab no longer has the wallet");
+  }
+}
+
+function connect() {
   return new Promise((resolve, reject) => {
-    const transaction = database.transaction("entries", "readwrite", { durability: "strict" });
-    const result = work(transaction.objectStore("entries"));
-    transaction.oncomplete = () => resolve(result);
-    transaction.onabort = () => reject(plain(transaction.error));
+    const opening = indexedDB.open(name, 1);
+    opening.onupgradeneeded = () => opening.result.createObjectStore("entries");
+    opening.onsuccess = () => resolve(opening.result);
+    opening.onerror = () => reject(opening.error);
   });
 }
 
-function plain(error) {
-  return new Error(error ? error.message || error.name : "another tab has the wallet");
+function transact(open, work) {
+  return new Promise((resolve, reject) => {
+    const transaction = open.transaction("entries", "readwrite", { durability: "strict" });
+    const result = work(transaction.objectStore("entries"));
+    transaction.oncomplete = () => resolve(result);
+    transaction.onabort = () => reject(transaction.error);
+  });
 }

@@ -5,7 +5,7 @@ import { Refusal } from "./served.js";
 
 export * from "./served.js";
 
-/** Sends `progress`, `replaced` and `broken`, each with its `detail`. */
+/** Sends `progress`, `replaced`, `cleared` and `broken`, each with its `detail`. */
 export const news = new EventTarget();
 
 const SLEEP_MILLISECONDS = 30_000;
@@ -25,7 +25,7 @@ worker.onmessage = ({ data }) => {
     if (followed?.path !== data.path) return;
     followed.onView(JSON.parse(data.view));
   } else {
-    if (data.replaced || data.broken) worker.terminate();
+    if (data.replaced || data.cleared || data.broken) worker.terminate();
     tell(...Object.entries(data)[0]);
   }
 };

@@ -23,7 +23,7 @@ async function start() {
   const download = await countDownloads();
   const postView = (path, view) => postMessage({ path, view });
   const archive = download(new URL("wallet.zip", ENGINE)).then((got) => got.arrayBuffer());
-  const pyodide = await startPython(archive, { ...network, ...storage, postView });
+  const pyodide = await startPython(archive, { ...network, ...storage, postView, isSecure: () => isSecureContext });
   return pyodide.pyimport("mano.wallet.web.inside.worker").Worker();
 }
 
