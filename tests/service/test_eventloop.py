@@ -40,3 +40,32 @@ def test_a_tethered_server_stops_when_its_parent_lets_go(tmp_path):
         server.wait_for("ready")
         server.popen.stdin.close()
         assert_stops_cleanly(server)
+
+
+STUBBORN = """
+import asyncio, threading
+from contextlib import suppress
+from mano.service.eventloop import heed_ctrl_c, run
+
+async def main():
+    asyncio.get_running_loop().run_in_executor(None, threading.Event().wait)
+    with suppress(asyncio.CancelledError):
+        print("ready", flush=True)
+        await asyncio.Future()
+    heed_ctrl_c("a reply")
+    print("going on", flush=True)
+    for _ in range(4):
+        with suppress(asyncio.CancelledError):
+            await asyncio.Future()
+    print("last words", flush=True)
+
+run(main())
+"""
+
+
+def test_a_second_ctrl_c_ends_every_wait_and_thread_but_lets_last_words_be_said(tmp_path):
+    with Process(tmp_path / "log", "python", "-c", STUBBORN) as program:
+        for cue in "ready", "going on", "Waiting for a reply. Ctrl-C again ends at once.":
+            program.wait_for(cue)
+            program.popen.send_signal(signal.SIGINT)
+        assert (program.wait(), program.output.splitlines()[-1]) == (1, "last words")

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
 
@@ -18,6 +19,7 @@ from mano.rules.errors import BadParams, ManoError
 from mano.rules.game import Game
 from mano.rules.registry import GAMES, game_named
 from mano.service.durations import blocks_in, span
+from mano.service.eventloop import heed_ctrl_c
 from mano.service.tasks import alongside
 from mano.wallet import Autonomy, Phase, Quote, SeatView, Wallet
 from mano.wallet.cli.join import invited_to, send_join, sit_down
@@ -234,13 +236,14 @@ async def _gave_way(call: Call, wallet: Wallet, app_id: int, how: StakeFlags) ->
 
 def _invite(call: Call, wallet: Wallet, created: Transaction, height: int | None) -> None:
     invitation, named = wallet.invitation(created.id), invited_to(wallet, created.id)
-    call.report(
-        {**named, **sent(created.hash, height)},
-        f"The game's id is {short_id(created.id)}. Send your opponent this line:",
-        "",
-        f"  mano join {invitation}",
-        "",
-    )
+    with suppress(OSError):  # The offer stands, so a log on a full disk must not end its watch.
+        call.report(
+            {**named, **sent(created.hash, height)},
+            f"The game's id is {short_id(created.id)}. Send your opponent this line:",
+            "",
+            f"  mano join {invitation}",
+            "",
+        )
     if (link := named["link"]) and not call.as_json:
         call.screen.tell("Or this link, to play in a browser:")
         call.screen.show_link(link)
@@ -267,4 +270,6 @@ async def _withdraw(call: Call, wallet: Wallet, created: Transaction) -> SeatVie
     wallet.withdraw(created.id)
     call.screen.tell("Withdrawing the offer. That takes a block.")
     await wallet.confirm(created.hash)
-    return await _watch_until(wallet, created.id, _is_closed)
+    view = await _watch_until(wallet, created.id, _is_closed)
+    heed_ctrl_c()
+    return view
