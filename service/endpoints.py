@@ -11,6 +11,8 @@ from typing import Self
 from mano.rules.errors import ManoError
 
 LOOPBACK = "127.0.0.1"
+EVERY_ADDRESS = {"0.0.0.0": LOOPBACK, "::": "::1"}
+"""Each with the address at which this machine reaches a server that listens there."""
 RESERVED_FILES = 128
 """For a server's store, its own calls, and connections that are being refused."""
 _ENDPOINT = re.compile(r"(?:(?P<host>\[[^\]]+\]|[^:/]*):)?(?P<port>[0-9]{1,5})")

@@ -11,6 +11,10 @@ from mano.channel.frames import MAX_FRAME_BYTES
 from mano.service.http import HttpError, client_address, end_with_client, read_body
 
 PATIENCE_SECONDS = 30
+PING_SECONDS = 6
+"""A client's pings end here, and a browser sends none. So the relay is pinged for them, after so
+long a silence, and has half as long to answer before their connection is closed."""
+PULSE_SECONDS = 3
 _PUBLIC = "/v1/"
 """Health and metrics are the operator's, and stay behind."""
 
@@ -29,7 +33,7 @@ def pass_on(app: web.Application, role: str, url: str) -> None:
     async def handle(request: web.Request) -> web.StreamResponse:
         is_socket = request.headers.get(hdrs.UPGRADE, "").lower() == "websocket"
         carry = _carry_socket if is_socket else _carry_request
-        # A login names the host that was dialled, and limits go by the caller's address.
+        # Limits go by the caller's address. An earlier release takes its name from the host.
         headers = {"Host": request.host, "X-Forwarded-For": client_address(request)}
         end_with_client(request)
         try:
@@ -43,6 +47,15 @@ def pass_on(app: web.Application, role: str, url: str) -> None:
     app.cleanup_ctx.append(session)
     for add in app.router.add_get, app.router.add_post:
         add(f"/{role}{_PUBLIC}{{path:[-a-z0-9/]+}}", handle)
+
+
+async def answers(url: str) -> bool:
+    """Whether one of our servers replies at all, and soon. One that hangs still takes calls."""
+    try:
+        async with asyncio.timeout(PULSE_SECONDS), aiohttp.request("GET", f"{url}/v1/"):
+            return True
+    except (aiohttp.ClientError, TimeoutError):
+        return False
 
 
 async def _carry_request(
@@ -60,7 +73,9 @@ async def _carry_socket(
 ) -> web.StreamResponse:
     offered = request.headers.get(hdrs.SEC_WEBSOCKET_PROTOCOL, "").replace(",", " ").split()
     async with asyncio.timeout(PATIENCE_SECONDS):
-        inner = await session.ws_connect(url, protocols=offered, headers=headers)
+        inner = await session.ws_connect(
+            url, protocols=offered, headers=headers, heartbeat=PING_SECONDS
+        )
     async with inner:
         outer = web.WebSocketResponse(
             protocols=[inner.protocol] if inner.protocol else [],

@@ -1,5 +1,6 @@
 """The relay, tower and page that a node names to wallets, and may serve on its own port."""
 
+import asyncio
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,7 +10,8 @@ from aiohttp import web
 from mano.channel.replies import NodeInfo
 from mano.channel.urls import parse_url
 from mano.rules.errors import ManoError
-from mano.service.gateway import pass_on
+from mano.service.endpoints import EVERY_ADDRESS
+from mano.service.gateway import answers, pass_on
 from mano.service.pages.exported import PATH, add_page
 
 
@@ -25,9 +27,19 @@ class Companions:
         app[COMPANIONS] = self
         if self.page:
             add_page(app, self.page)
-        for role, url in ("relay", self.relay), ("tower", self.tower):
-            if url and self.one_port:
-                pass_on(app, role, parse_url(url))
+        for role, url in self._passed_on.items():
+            pass_on(app, role, url)
+
+    @property
+    def _passed_on(self) -> dict[str, str]:
+        named = {"relay": self.relay, "tower": self.tower} if self.one_port else {}
+        return {role: parse_url(url) for role, url in named.items() if url}
+
+    async def why_unhealthy(self) -> str | None:
+        """Those behind this port cannot be asked by whoever watches it."""
+        answered = await asyncio.gather(*map(answers, self._passed_on.values()))
+        silent = (role for role, does in zip(self._passed_on, answered, strict=True) if not does)
+        return "; ".join(f"the {role} does not answer" for role in silent) or None
 
     def named_in(self, info: NodeInfo, request: web.Request) -> NodeInfo:
         """Each at the address by which this client reaches it."""
@@ -60,7 +72,7 @@ def _own_url(request: web.Request, scheme: str, path: str) -> str | None:
 
 def as_reached(url: str, host_header: str) -> str | None:
     """A server that listens on every address is at the one by which the client came here."""
-    if urlsplit(url if "://" in url else f"//{url}").hostname not in ("0.0.0.0", "::"):
+    if urlsplit(url if "://" in url else f"//{url}").hostname not in EVERY_ADDRESS:
         return url
     try:
         host = urlsplit(parse_url(host_header)).hostname or ""

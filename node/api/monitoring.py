@@ -3,28 +3,33 @@
 from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
+from mano.node.api.companions import COMPANIONS
 from mano.node.api.requests import NODE
 from mano.service.http import refusal
 
 routes = web.RouteTableDef()
 
 
+async def _why_unhealthy(app: web.Application) -> str | None:
+    return app[NODE].why_unhealthy() or await app[COMPANIONS].why_unhealthy()
+
+
 @routes.get("/health")
 async def health(request: web.Request) -> web.Response:
-    node = request.app[NODE]
+    node, why = request.app[NODE], await _why_unhealthy(request.app)
     facts = {"height": node.tip.height, "warning": node.clock_warning()}
-    if why := node.why_unhealthy():
+    if why:
         return refusal(why, "unhealthy", 503, status="unhealthy", **facts)
     return web.json_response({"status": "ok", "mempool": len(node.mempool), **facts})
 
 
 @routes.get("/metrics")
 async def metrics(request: web.Request) -> web.Response:
-    node = request.app[NODE]
+    node, why = request.app[NODE], await _why_unhealthy(request.app)
     tip, counted = node.tip, node.metrics
     counted.height.set(tip.height)
     counted.block_timestamp.set(tip.timestamp)
-    counted.healthy.set(node.why_unhealthy() is None)
+    counted.healthy.set(why is None)
     counted.mempool.set(len(node.mempool))
     counted.queued_replays.set(node.door.queued)
     body = generate_latest(counted.registry)

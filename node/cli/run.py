@@ -26,7 +26,7 @@ from mano.node.roles.recovery import Recovery
 from mano.node.storage.folder import Keys, mark_behind
 from mano.rules.errors import ManoError
 from mano.service.connections import Address
-from mano.service.endpoints import LOOPBACK, Endpoint, announce
+from mano.service.endpoints import EVERY_ADDRESS, LOOPBACK, Endpoint, announce
 from mano.service.eventloop import run_server
 from mano.service.files import hold_folder
 from mano.service.http import serving
@@ -152,7 +152,7 @@ async def _role(
         producer = Producer(node, keys)
         await recovery.finish()
         return producer
-    if plan.advertised is None and endpoint.host in ("0.0.0.0", "::"):
+    if plan.advertised is None and endpoint.host in EVERY_ADDRESS:
         message = f"the other producers cannot dial {endpoint}: give --advertise URL"
         raise ManoError(message, "no_advertise")
     etcd = await stack.enter_async_context(Etcd(plan.etcd, plan.etcd_tls))
