@@ -4,13 +4,12 @@ from pathlib import Path
 
 import click
 
-from mano.relay.login import spellings
 from mano.relay.server import Settings, serve
 from mano.service.commands import run_command
 from mano.service.connections import Address
 from mano.service.endpoints import Endpoint
 from mano.service.eventloop import run_server
-from mano.service.options import proxy_option
+from mano.service.options import names_option, proxy_option
 
 
 @click.command("mano-relay", context_settings={"help_option_names": ["-h", "--help"]})
@@ -23,13 +22,7 @@ from mano.service.options import proxy_option
 )
 @click.option("--node", required=True, metavar="URL", help="The node that says who holds a seat.")
 @click.option("--listen", default="127.0.0.1:7701", metavar="HOST:PORT", show_default=True)
-@click.option(
-    "--name",
-    "names",
-    multiple=True,
-    metavar="HOST:PORT",
-    help="Take only logins made out to this name, as wallets dial it. May be repeated.",
-)
+@names_option
 @proxy_option
 @click.version_option(package_name="mano-channel", prog_name="mano-relay")
 def relay(
@@ -40,8 +33,9 @@ def relay(
     proxies: tuple[Address, ...],
 ) -> None:
     """Carry moves between the two seats of each game, and keep them for one who is away."""
-    spelled = frozenset(spelling for name in names for spelling in spellings(name))
-    run_server(serve(Settings(data, node, Endpoint.parse(listen), spelled, frozenset(proxies))))
+    run_server(
+        serve(Settings(data, node, Endpoint.parse(listen), frozenset(names), frozenset(proxies)))
+    )
 
 
 def main() -> None:

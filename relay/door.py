@@ -4,7 +4,6 @@ import asyncio
 import json
 import logging
 import secrets
-from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -15,17 +14,18 @@ from websockets.http11 import Request
 from mano.channel.binary import Malformed
 from mano.channel.fields import parse_app_id
 from mano.channel.frames import Challenge, Login, decode_frame, encode_frame
-from mano.channel.statements import CHALLENGE_BYTES
+from mano.channel.signatures import verify
+from mano.channel.statements import CHALLENGE_BYTES, login_digest
 from mano.relay import metrics
 from mano.relay.callers import Caller, Callers
 from mano.relay.commits import Commits
 from mano.relay.limits import Limits
 from mano.relay.link import Link
-from mano.relay.login import check_name, check_signature
 from mano.relay.rooms import Rooms
 from mano.relay.session import Session
 from mano.relay.store import Store
 from mano.rules.errors import ManoError
+from mano.service.logins import BadLogin, OwnNames
 from mano.service.tasks import Supervisor
 
 APPS_PATH = "/v1/apps/"
@@ -43,7 +43,7 @@ class Door:
     commits: Commits
     tasks: Supervisor
     callers: Callers
-    names: Collection[str]
+    names: OwnNames
     limits: Limits
     _visits: dict[Link, asyncio.Task[None]] = field(default_factory=dict)
 
@@ -94,8 +94,7 @@ class Door:
             try:
                 with _counted(proxied):
                     app_id = parse_app_id(path.removeprefix(APPS_PATH))
-                    host = ",".join(request.headers.get_all("Host"))
-                    await self._admit(link, app_id, host, caller or proxied)
+                    await self._admit(link, app_id, caller or proxied)
             except ManoError as error:
                 link.refuse(error)
         elif path == "/metrics":
@@ -115,7 +114,7 @@ class Door:
         else:
             link.respond(HTTPStatus.OK, json.dumps({"status": "ok"}), "application/json")
 
-    async def _admit(self, link: Link, app_id: int, host: str, caller: Caller | None) -> None:
+    async def _admit(self, link: Link, app_id: int, caller: Caller | None) -> None:
         if crowding := self._crowding(caller):
             raise ManoError(crowding, "too_many_connections")
         if caller is not None and not caller.logins.spend():
@@ -126,12 +125,19 @@ class Door:
             return
         if not isinstance(login := decode_frame(message), Login):
             raise Malformed("the first frame must be a Login")
-        check_name(login, self.names, host)
-        check_signature(login, await self.rooms.genesis_hash(caller), app_id, nonce)
+        self.names.check(login.server, caller_is_local=caller is None)
+        _check_signature(login, await self.rooms.genesis_hash(caller), app_id, nonce)
         room = await self.rooms.open(app_id, caller)
         seat = room.seat_of(login.account)
         metrics.LOGINS.inc()
         await Session(link, room, seat, self.store, self.commits, self.limits).run(login.since)
+
+
+def _check_signature(login: Login, genesis_hash: bytes, app_id: int, nonce: bytes) -> None:
+    digest = login_digest("relay", login.server, genesis_hash, app_id, nonce)
+    if not verify(login.account, digest, login.signature):
+        chain = genesis_hash.hex()[:16]
+        raise BadLogin(f"the login's signature is wrong, or is not for this relay's chain, {chain}")
 
 
 def _counted(caller: Caller | None) -> AbstractContextManager[None]:

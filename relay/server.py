@@ -18,6 +18,7 @@ from mano.relay.store import Store
 from mano.service.connections import Address
 from mano.service.endpoints import Endpoint, announce, make_room_for
 from mano.service.files import hold_folder
+from mano.service.logins import OwnNames
 from mano.service.tasks import Notifier, Supervisor, stop
 
 FIRST_CONTACT_SECONDS = 2
@@ -50,8 +51,10 @@ async def running(settings: Settings) -> AsyncIterator[str]:
     loop, limits = asyncio.get_running_loop(), settings.limits
     async with AsyncExitStack() as stack:
         node = await stack.enter_async_context(NodeClient(settings.node_url))
+        names = OwnNames("relay", settings.names)
         stack.enter_context(hold_folder(settings.folder))
         listener = stack.enter_context(settings.endpoint.bind())
+        names.require_for(Endpoint.of(listener))
         url = f"ws://{Endpoint.of(listener)}"
         store = await Store.open(settings.folder)
         stack.push_async_callback(store.close)
@@ -70,7 +73,7 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         )
 
         callers = Callers(limits, settings.proxies)
-        door = Door(rooms, store, commits, tasks, callers, settings.names, limits)
+        door = Door(rooms, store, commits, tasks, callers, names, limits)
         stack.push_async_callback(door.close)
         server = await loop.create_server(door.new_link, sock=listener, backlog=1024)
         stack.callback(server.close)

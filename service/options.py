@@ -36,6 +36,14 @@ ntfy_option = click.option(
     help="An ntfy server, through which the tower tells players who give it a topic. "
     f"{NTFY_TOKEN} may hold an access token for it.",
 )
+names_option = click.option(
+    "--name",
+    "names",
+    multiple=True,
+    metavar="HOST:PORT",
+    help="Take logins made out to this name, as wallets dial it. Needed for other machines' "
+    "wallets. 0.0.0.0 is any address of this one. May be repeated.",
+)
 proxy_option = click.option(
     "--proxy",
     "proxies",

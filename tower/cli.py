@@ -11,6 +11,7 @@ from mano.service.children import NTFY_TOKEN
 from mano.service.endpoints import LOOPBACK, Endpoint
 from mano.service.eventloop import run_server
 from mano.service.options import (
+    names_option,
     node_option,
     notify_option,
     ntfy_option,
@@ -30,13 +31,7 @@ from mano.tower.server import serve
 )
 @node_option
 @click.option("--listen", default=f"{LOOPBACK}:7702", show_default=True, metavar="HOST:PORT")
-@click.option(
-    "--name",
-    "names",
-    multiple=True,
-    metavar="URL",
-    help="Take only logins made out to this URL, as wallets dial it. May be repeated.",
-)
+@names_option
 @on_alert_option
 @notify_option
 @ntfy_option

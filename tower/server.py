@@ -30,12 +30,19 @@ from mano.channel.signatures import SIGNATURE_BYTES, verify
 from mano.channel.statements import CHALLENGE_BYTES, login_digest, resignation_digest, topic_digest
 from mano.channel.topics import MOST_CHANGES, parse_topic
 from mano.channel.transactions import Transaction
-from mano.channel.urls import parse_url, server_name
 from mano.rules.errors import ManoError
 from mano.service.alarm import Alarm, Outlet
-from mano.service.endpoints import Endpoint, announce
+from mano.service.endpoints import LOOPBACK, Endpoint, announce
 from mano.service.files import hold_folder
-from mano.service.http import HttpError, application, open_to_pages, read_fields, serving
+from mano.service.http import (
+    HttpError,
+    application,
+    client_address,
+    open_to_pages,
+    read_fields,
+    serving,
+)
+from mano.service.logins import BadLogin, OwnNames
 from mano.service.nodes import Nodes
 from mano.tower.duty import Tower
 from mano.tower.holdings import Topic
@@ -73,7 +80,7 @@ class _Readings(Collector):
 class Routes:
     def __init__(self, tower: Tower, names: Sequence[str], ntfy: Ntfy | None = None) -> None:
         self._tower, self._ntfy = tower, ntfy
-        self._names = [server_name(parse_url(name)) for name in names]
+        self._names = OwnNames("tower", names)
         self._challenges: dict[int, bytes] = {}
         self._metrics = CollectorRegistry()
         self._deposits = Counter(
@@ -126,7 +133,7 @@ class Routes:
         digest = login_digest("tower", name, self._genesis_hash(), app_id, challenge)
         signed = verify(account, digest, login.hex("signature", SIGNATURE_BYTES))
         if not signed or challenge not in self._live_challenges():
-            raise HttpError("the login is stale, or for another chain", "bad_login", 403)
+            raise BadLogin("the login is stale, or for another chain")
         receipts = await self._tower.receipts(app_id, account)
         return web.json_response({"receipts": [receipt.to_json() for receipt in receipts]})
 
@@ -159,12 +166,8 @@ class Routes:
         return web.json_response({"kept": held.name == topic.name, "serial": held.serial})
 
     def _own_name(self, request: web.Request, signed: Fields) -> str:
-        """The server for which this was signed. Another tower could pass on what it was sent."""
-        dialled = (
-            server_name(parse_url(f"{scheme}://{request.host}")) for scheme in ("http", "https")
-        )
-        if (name := signed.text("server")) not in (self._names or dialled):
-            raise HttpError("the login names another server", "bad_login", 403)
+        name = signed.text("server")
+        self._names.check(name, caller_is_local=client_address(request) == LOOPBACK)
         return name
 
     def _genesis_hash(self) -> bytes:
@@ -199,6 +202,7 @@ async def serve(
     ntfy_token: str | None,
 ) -> None:
     with hold_folder(folder), listen.bind() as listener:
+        OwnNames("tower", names).require_for(Endpoint.of(listener))
         async with AsyncExitStack() as stack:
             store = await TowerStore.open(folder)
             stack.push_async_callback(store.close)

@@ -15,9 +15,15 @@ from mano.service.allowance import Rate
 from tests.relay.client import dial, get, log_both_in, log_in, run_of, turned_away
 from tests.relay.disk import stalled_disk
 
+NAME = "relay.example:443"
+
 
 def through_proxy(address):
     return {"additional_headers": {"X-Forwarded-For": address}}
+
+
+def login_from(address):
+    return {"server": NAME, **through_proxy(address)}
 
 
 async def open_socket(url):
@@ -125,13 +131,13 @@ async def test_a_seats_oldest_connection_makes_way_for_its_newest(start_relay, g
 
 
 async def test_an_address_has_its_own_connections_and_gets_them_back(start_relay, game):
-    crowded = through_proxy("192.0.2.1")
-    async with start_relay(address_connections=2) as relay:
+    crowded = login_from("192.0.2.1")
+    async with start_relay(names=[NAME], address_connections=2) as relay:
         first, second = await log_both_in(relay, game, **crowded)
         for claimed in ("192.0.2.1", "192.0.2.2, 192.0.2.1"):
             extra = await dial(relay, game.app_id, **through_proxy(claimed))
             assert await extra.refusal() == "too_many_connections"
-        await log_in(relay, game, **through_proxy("192.0.2.2"))
+        await log_in(relay, game, **login_from("192.0.2.2"))
         await second.close()
         assert await first.receive() == Presence(False)
         await log_in(relay, game, **crowded)
@@ -151,8 +157,8 @@ async def test_a_full_relay_says_so_and_far_past_that_hangs_up(start_relay, game
 
 
 async def test_hanging_up_does_not_renew_an_addresss_logins(start_relay, game):
-    async with start_relay(logins=Rate(1, 0)) as relay:
-        await (await log_in(relay, game, **through_proxy("192.0.2.1"))).close()
+    async with start_relay(names=[NAME], logins=Rate(1, 0)) as relay:
+        await (await log_in(relay, game, **login_from("192.0.2.1"))).close()
         again = await dial(relay, game.app_id, **through_proxy("192.0.2.1"))
         assert await again.refusal() == "too_fast"
         other = await dial(relay, game.app_id, **through_proxy("192.0.2.2"))
@@ -160,11 +166,11 @@ async def test_hanging_up_does_not_renew_an_addresss_logins(start_relay, game):
 
 
 async def test_look_ups_run_out_for_one_address_and_known_games_need_none(start_relay, game):
-    unknown, caller = replace(game, app_id=1), through_proxy("192.0.2.1")
-    async with start_relay(lookups=Rate(1, 0)) as relay:
+    unknown, caller = replace(game, app_id=1), login_from("192.0.2.1")
+    async with start_relay(names=[NAME], lookups=Rate(1, 0)) as relay:
         assert await turned_away(relay, unknown, **caller) == "unknown_app"
         assert await turned_away(relay, unknown, **caller) == "too_fast"
-        await log_in(relay, game, **through_proxy("192.0.2.2"))
+        await log_in(relay, game, **login_from("192.0.2.2"))
         await log_in(relay, game, **caller)
 
 

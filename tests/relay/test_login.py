@@ -1,5 +1,6 @@
 import asyncio
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -7,7 +8,6 @@ from mano.channel.accounts import AccountKind
 from mano.channel.frames import Flush, Presence, Stored
 from mano.channel.statements import login_digest
 from mano.channel.urls import server_name
-from mano.relay.login import BadLogin, check_name, spellings
 from tests.channel.foreign import signer_of
 from tests.relay.chain import SIGNERS, STRANGER
 from tests.relay.client import dial, log_in, login_frame, metric, turned_away
@@ -64,33 +64,18 @@ async def test_a_login_works_on_its_own_connection_only(relay, game):
     assert await first.until(Stored) == [Presence(False), Stored(0)]
 
 
-async def test_without_names_a_login_must_name_the_host_that_was_dialled(relay, game):
-    assert await turned_away(relay, game, server="other.example:443") == "bad_login"
+async def test_without_names_only_this_machine_logs_in_whatever_a_proxy_says(relay, game):
+    named = relay.replace("127.0.0.1", "other.example")
+    where = {"host": "127.0.0.1", "port": urlsplit(relay).port}
+    assert await turned_away(named, game, **where) == "bad_login"
+    from_afar = {"X-Forwarded-For": "192.0.2.1"}
+    assert await turned_away(relay, game, additional_headers=from_afar) == "bad_login"
 
 
 async def test_with_names_the_host_header_counts_for_nothing(start_relay, game):
     async with start_relay(names=["relay.example:443"]) as relay:
         assert await turned_away(relay, game) == "bad_login"
         await log_in(relay, game, server="relay.example:443")
-
-
-@pytest.mark.parametrize(
-    ("host", "names"),
-    [
-        ("Relay.Example", {"relay.example:80", "relay.example:443"}),
-        ("relay.example:8443", {"relay.example:8443"}),
-        ("[::1]:7701", {"::1:7701"}),
-        ("wss://relay.example", {"relay.example:443"}),
-    ],
-)
-def test_a_host_without_a_port_stands_for_both_usual_ports(host, names):
-    assert spellings(host) == names
-
-
-@pytest.mark.parametrize("host", ["", "a:1,b:1"])
-async def test_a_missing_or_repeated_host_header_admits_nobody(game, host):
-    with pytest.raises(BadLogin, match="Host header"):
-        check_name(login_frame(game, SIGNERS[0], "a:1", bytes(32)), (), host)
 
 
 async def test_nothing_comes_before_the_login(relay, game):

@@ -121,7 +121,10 @@ def test_players_an_operator_and_a_tower_follow_the_manual_on_two_machines(tmp_p
         genesis = invitation.rpartition("/")[2]
         follow = ("--follow", f"{HOST}:7700", "--genesis-hash", genesis, "--listen", "7710")
         operator.start("mano-node", "run", "--data", "replica", *follow).wait_for("listening on")
-        tower = [word.replace(":7700", ":7710") for word in command("docs/towers.md", "mano tower")]
+        tower = [
+            word.replace(":7700", ":7710").replace("tower.example.org", HOST)
+            for word in command("docs/towers.md", "mano tower")
+        ]
         operator.start(*tower).wait_for("listening on")
 
         host.run("mano", "join", invitation)

@@ -24,6 +24,7 @@ from mano.wallet.local.demo.story import WINDOW_STEP, Story, decided
 from mano.wallet.terminal.screen import Screen
 
 STAKE = 2 * UNITS_PER_ZBC
+_SERVERS = "the demo's node and relay to stop"
 _NEXT = (
     ("mano demo --cheat", "a stale claim is overridden, and waits out the window"),
     ("mano demo --table blackjack", "provably fair cards"),
@@ -57,9 +58,9 @@ def demo(
     usual = next(fitting, GAMES[0]).name
     game, screen = chosen_game(name or usual, **options), Screen(stderr=as_json)
     if ui:
-        run(_in_browser(screen, game, cheat, no_open))
+        run(_in_browser(screen, game, cheat, no_open), _SERVERS)
     else:
-        run(_in_terminal(screen, game, bots or not os.isatty(0), cheat, as_json))
+        run(_in_terminal(screen, game, bots or not os.isatty(0), cheat, as_json), _SERVERS)
     screen.tell()
     screen.columns(("Try next", ""), _NEXT)
 

@@ -1,20 +1,18 @@
 """`mano host`."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
 from functools import partial
-from ipaddress import IPv4Address, ip_address
+from ipaddress import ip_address
 from pathlib import Path
 
 import click
-import ifaddr
 
 from mano.channel.apps import WINDOW, Status
 from mano.channel.client import NodeClient
 from mano.channel.invitation import Invitation
 from mano.channel.replies import NodeInfo
-from mano.channel.urls import parse_url
 from mano.channel.versions import NEWEST_PROTOCOL, UPGRADE
 from mano.rules.errors import ManoError
 from mano.rules.text import counted
@@ -23,15 +21,17 @@ from mano.service.durations import span
 from mano.service.endpoints import LOOPBACK, Endpoint, announce
 from mano.service.eventloop import run
 from mano.service.files import hold_folder
+from mano.service.logins import own_addresses
 from mano.service.options import ntfy_option
 from mano.service.pages.exported import PATH
 from mano.wallet.cli.options import home_option, home_or_default
-from mano.wallet.local.host import Hosted, hosting, upgrade
+from mano.wallet.local.host import Hosted, hosting, upgrade, url_of
 from mano.wallet.terminal.screen import Screen
 from mano.wallet.web.site import export
 
-Serve = Callable[..., AbstractAsyncContextManager[Hosted]]
+Serve = Callable[[], AbstractAsyncContextManager[Hosted]]
 
+COUNT_SECONDS = 1
 _OLD_CHAIN = (
     f"This chain is on protocol 1. {UPGRADE}. Games in flight go on, and older wallets keep "
     "working. It cannot be undone, and a follower that runs an older mano will stop while still "
@@ -47,7 +47,14 @@ _OLD_CHAIN = (
     metavar="HOST:PORT",
     help="The one port that friends need. 0.0.0.0 lets other machines in.",
 )
-@click.option("--name", metavar="HOST", help="The name or address by which friends reach you.")
+@click.option(
+    "--name",
+    "names",
+    multiple=True,
+    metavar="HOST",
+    help="The name or outside address by which friends reach you, or a proxy's whole URL. May be "
+    "repeated.",
+)
 @click.option(
     "--data",
     metavar="DIR",
@@ -67,7 +74,7 @@ _OLD_CHAIN = (
 @json_option
 def host(
     listen: str,
-    name: str | None,
+    names: tuple[str, ...],
     data: Path | None,
     block_time: str,
     upgrades: bool,
@@ -77,11 +84,23 @@ def host(
 ) -> None:
     """Run a play-money chain, a relay, a tower and the page for browsers, and print a link."""
     endpoint, folder = Endpoint.parse(listen), data or home_or_default(home) / "host"
-    if name:
-        parse_url(f"http://{Endpoint(name, 1)}")
+    for name in names:
+        url_of(name, 1)
+    screen = Screen(stderr=as_json)
     with hold_folder(folder), suppress(KeyboardInterrupt):
-        serve = partial(hosting, folder, endpoint, block_time, for_friends=True, ntfy=ntfy)
-        run(_host(folder, serve, name, upgrades, as_json))
+        page = _page(screen, folder / "page")
+        serve = partial(
+            hosting,
+            folder,
+            endpoint,
+            block_time,
+            for_friends=True,
+            names=names,
+            page=page,
+            ntfy=ntfy,
+        )
+        hosted = _host(screen, folder, serve, names, upgrades, as_json)
+        run(hosted, "the node, the relay and the tower to stop")
 
 
 @asynccontextmanager
@@ -89,9 +108,8 @@ async def _up_to_date(
     screen: Screen, folder: Path, serve: Serve, upgrades: bool
 ) -> AsyncIterator[tuple[Hosted, NodeInfo]]:
     """An old chain is served while the question waits, since games on it may be in flight."""
-    page = _page(screen, folder / "page")
     while True:
-        async with serve(page=page) as hosted:
+        async with serve() as hosted:
             async with NodeClient(hosted.url) as node:
                 info = await node.info()
             if old := info.protocol < NEWEST_PROTOCOL:
@@ -115,12 +133,11 @@ def _page(screen: Screen, folder: Path) -> Path | None:
 
 
 async def _host(
-    folder: Path, serve: Serve, name: str | None, upgrades: bool, as_json: bool
+    screen: Screen, folder: Path, serve: Serve, names: Sequence[str], upgrades: bool, as_json: bool
 ) -> None:
-    screen = Screen(stderr=as_json)
     async with _up_to_date(screen, folder, serve, upgrades) as (hosted, info):
-        hosts = [name] if name else _own_addresses(hosted.node.host)
-        urls = [parse_url(f"http://{Endpoint(host, hosted.node.port)}") for host in hosts]
+        hosts = names or _shared_addresses(hosted.node.host)
+        urls = [url_of(host, hosted.node.port) for host in hosts]
         invitations = [Invitation(url, info.genesis_hash) for url in urls]
         if link := invitations[0].link(info.page and urls[0] + PATH):
             screen.tell("You and your friend each open this link, and one of you makes an offer:")
@@ -130,7 +147,7 @@ async def _host(
         screen.tell(f"  mano join {invitations[0]}", "bold")
         screen.tell()
         for other in invitations[1:]:
-            screen.tell(f"or, on another of this machine's networks, mano join {other}", "dim")
+            screen.tell(f"or, by another of this machine's addresses, mano join {other}", "dim")
         screen.tell(
             "Then one of you runs `mano offer connect-four --stake 1`, and sends the other the "
             "line that it prints."
@@ -151,17 +168,18 @@ async def _host(
             screen.tell(f"Friends need to reach port {hosted.node.port}.")
         if as_json:
             chain = {"node": urls[0], "genesis_hash": info.genesis_hash.hex()}
-            print_json({**chain, "invitation": str(invitations[0]), "link": link})
+            with suppress(OSError):  # A log on a full disk must not stop the chain.
+                print_json({**chain, "invitation": str(invitations[0]), "link": link})
         else:
             announce("mano host", urls[0])
         with suppress(asyncio.CancelledError):
-            await hosted.keep_running()
+            await hosted.keep_running(screen.warn)
         await _warn_of_games(screen, hosted.url)
 
 
 async def _warn_of_games(screen: Screen, url: str) -> None:
-    with suppress(ManoError):
-        async with NodeClient(url) as node:
+    with suppress(ManoError, TimeoutError):
+        async with NodeClient(url) as node, asyncio.timeout(COUNT_SECONDS):
             if games := len([app async for app in node.apps(status=Status.ACTIVE)]):
                 screen.tell(
                     f"Stopping with {counted(games, 'game')} in progress. Nobody can move or be "
@@ -169,15 +187,9 @@ async def _warn_of_games(screen: Screen, url: str) -> None:
                 )
 
 
-def _own_addresses(listening: str) -> list[str]:
+def _shared_addresses(listening: str) -> list[str]:
     if not ip_address(listening).is_unspecified:
         return [listening]
-    found = (
-        ip_address(address.ip if isinstance(address.ip, str) else address.ip[0])
-        for adapter in ifaddr.get_adapters()
-        for address in adapter.ips
-    )
-    wanted = isinstance(ip_address(listening), IPv4Address)
-    usable = [one for one in found if isinstance(one, IPv4Address) == wanted]
+    usable = own_addresses(listening)
     shared = [one for one in usable if not (one.is_loopback or one.is_link_local)]
     return list(map(str, shared or usable)) or [LOOPBACK]
