@@ -1,11 +1,24 @@
 """Options that several programs share."""
 
 from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 import click
 
 from mano.channel.urls import parse_url
+from mano.rules.errors import ManoError
 from mano.service.children import NTFY_TOKEN
+
+
+def _ntfy_server(text: str) -> str:
+    """Posted to a topic's URL, a message would be published there whole, its own topic in it."""
+    url = urlsplit(parse_url(text))
+    if url.path:
+        server = f"{url.scheme}://{url.netloc}"
+        message = f"--ntfy takes a server with no topic or path, like {server}"
+        raise ManoError(f"{message}: each player chooses a topic", "bad_url")
+    return url.geturl()
+
 
 node_option = click.option(
     "--node",
@@ -32,7 +45,7 @@ notify_option = click.option(
 ntfy_option = click.option(
     "--ntfy",
     metavar="URL",
-    type=parse_url,
+    type=_ntfy_server,
     help="An ntfy server, through which the tower tells players who give it a topic. "
     f"{NTFY_TOKEN} may hold an access token for it.",
 )

@@ -18,6 +18,7 @@ from mano.service.options import (
     on_alert_option,
 )
 from mano.service.outlets import outlets_for
+from mano.tower.rations import DAILY
 from mano.tower.server import serve
 
 
@@ -36,6 +37,14 @@ from mano.tower.server import serve
 @notify_option
 @ntfy_option
 @click.option(
+    "--ntfy-daily",
+    type=click.IntRange(1),
+    default=DAILY,
+    show_default=True,
+    metavar="N",
+    help="How many messages a day the ntfy server takes from this tower.",
+)
+@click.option(
     "--max-games",
     type=click.IntRange(1),
     default=100_000,
@@ -51,6 +60,7 @@ def tower(
     on_alert: str | None,
     notify: tuple[str, ...],
     ntfy: str | None,
+    ntfy_daily: int,
     max_games: int,
 ) -> None:
     """Keep players' signed settlements, and file them when a claim goes against them.
@@ -61,4 +71,4 @@ def tower(
     outlets, token = outlets_for(on_alert, notify), os.environ.get(NTFY_TOKEN, "").strip()
     if not (token.isascii() and token.isprintable()):
         raise ManoError(f"{NTFY_TOKEN} is not one line of ASCII", "bad_token")
-    run_server(serve(data, nodes, endpoint, names, outlets, max_games, ntfy, token))
+    run_server(serve(data, nodes, endpoint, names, outlets, max_games, ntfy, token, ntfy_daily))

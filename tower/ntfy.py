@@ -10,11 +10,12 @@ from mano.channel.apps import short_id
 from mano.channel.client import TIMEOUT, cause_of, proxy_for
 from mano.rules.errors import ManoError
 from mano.service.alerts import Alert, title_of
-from mano.service.allowance import Allowances, Rate
+from mano.service.recent import Recent
+from mano.service.tasks import now
 from mano.tower.holdings import Store
+from mano.tower.rations import DAILY, Rank, Rations
 
-MESSAGES = Rate(burst=20, per_second=1 / 30)
-"""For each account. By topic, whoever learnt a player's could use its allowance up."""
+REMEMBERED_ALERTS = 65_536
 HIGH = 4
 """Of ntfy's five priorities."""
 
@@ -24,29 +25,42 @@ class Ntfy:
 
     at_once = 8
 
-    def __init__(self, url: str, token: str | None, store: Store) -> None:
+    def __init__(self, url: str, token: str | None, store: Store, daily: int = DAILY) -> None:
         self.url = url
-        self.results = Counter(sent=0, failed=0)
+        self.results = Counter(sent=0, failed=0, spared=0)
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}
         self._store = store
-        self._allowances = Allowances(MESSAGES)
+        self._rations = Rations(daily)
+        self._told = Recent[tuple[str, str], bool](REMEMBERED_ALERTS)
 
     async def send(self, alert: Alert) -> None:
         if alert.app_id is None or alert.account is None:
             return
         try:
             topic = (await self._store.topic(alert.app_id, alert.account)).name
-            if not topic:
-                return
-            if self._allowances[alert.account].debt + 1 > MESSAGES.burst:
-                raise ManoError("it has been sent too much lately")
-            self._allowances.charge(alert.account, 1)
-            await self._publish(topic, _for_player(alert))
+            if topic:
+                sent = await self._tell(topic, alert)
+                self.results["sent" if sent else "spared"] += 1
         except (ManoError, sqlite3.Error) as error:
             self.results["failed"] += 1
             whom = f"game {short_id(alert.app_id)}: {alert.account}"
             raise ManoError(f"{whom} was not told through ntfy: {error}", "alert_failed") from None
-        self.results["sent"] += 1
+
+    async def _tell(self, topic: str, alert: Alert) -> bool:
+        """With no message to spare, a reminder is dropped. News fails, and so is tried again."""
+        news = Rank.LATE_NEWS if alert.stage else Rank.NEWS
+        rank, at = Rank.REMINDER if self._told.get((topic, alert.subject)) else news, now()
+        if not self._rations.take(alert.account, rank, at):
+            if rank is Rank.REMINDER:
+                return False
+            raise ManoError("it has had its share of the messages that ntfy takes")
+        try:
+            await self._publish(topic, _for_player(alert))
+        except ManoError:
+            self._rations.give_back(alert.account, at)
+            raise
+        self._told.put((topic, alert.subject), True)
+        return True
 
     async def _publish(self, topic: str, alert: Alert) -> None:
         body = {"topic": topic, "title": title_of(alert), "message": str(alert), "priority": HIGH}

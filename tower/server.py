@@ -200,6 +200,7 @@ async def serve(
     max_games: int,
     ntfy_url: str | None,
     ntfy_token: str | None,
+    ntfy_daily: int,
 ) -> None:
     with hold_folder(folder), listen.bind() as listener:
         OwnNames("tower", names).require_for(Endpoint.of(listener))
@@ -211,7 +212,7 @@ async def serve(
             stack.push_async_callback(nodes.close)
             with suppress(Unreachable):
                 await nodes.check()
-            ntfy = Ntfy(ntfy_url, ntfy_token, store) if ntfy_url else None
+            ntfy = Ntfy(ntfy_url, ntfy_token, store, ntfy_daily) if ntfy_url else None
             alarm = Alarm(log.warning, [*outlets, ntfy] if ntfy else outlets)
             tower = Tower(store, nodes, alarm, max_games)
             await tower.load()

@@ -1,6 +1,7 @@
 """A tower's routes and its ntfy outlet, over HTTP on both sides."""
 
 from contextlib import AsyncExitStack
+from dataclasses import replace
 
 import pytest
 
@@ -16,9 +17,10 @@ from mano.service.alarm import Alarm
 from mano.service.alerts import Alert
 from mano.service.endpoints import LOOPBACK, Endpoint
 from mano.service.http import serving
-from mano.tower.ntfy import MESSAGES, Ntfy
+from mano.tower.ntfy import Ntfy
 from mano.tower.server import Routes
 from tests.node.kit import CREATOR, JOINER, SEATS, STRANGER, offer
+from tests.programs import run
 from tests.tower.kit import eventually, filing, mined, running_tower
 
 TOPIC, OTHER = "my-secret-topic", "my_other_topic"
@@ -111,12 +113,12 @@ async def test_a_failure_is_logged_without_the_topic_and_tried_again(
     await served.has_told(2)
     [said] = served.said
     assert said.endswith("was not told through ntfy: it answered with status 307")
-    assert (inbox.paths, served.ntfy.results) == (["/"], {"sent": 0, "failed": 1})
+    assert (inbox.paths, served.ntfy.results) == (["/"], {"sent": 0, "failed": 1, "spared": 0})
     inbox.status = 200
     monkeypatch.setattr(alarm, "RETRY_SECONDS", 0)
     await mined(node, served.tower)
     await served.has_told(3)
-    assert served.ntfy.results == {"sent": 1, "failed": 1}
+    assert served.ntfy.results == {"sent": 1, "failed": 1, "spared": 0}
 
 
 async def test_a_replay_changes_nothing_and_learns_nothing(node, served):
@@ -160,12 +162,35 @@ async def test_changes_and_games_are_bounded_and_a_topic_can_always_be_withdrawn
         await served.give(CREATOR, await node.start(), TOPIC)
 
 
-async def test_an_account_is_sent_only_so_much_and_nothing_of_the_towers_nodes(node, served, inbox):
+async def test_a_player_is_told_nothing_of_the_towers_nodes(node, served, inbox):
     app = await node.start()
     await served.give(CREATOR, app, TOPIC)
     alert = Alert("not_filed", "the node at 10.0.0.5 refused", CREATOR.account, app.id, 1, 1234)
-    with pytest.raises(ManoError, match="too much"):
-        for _ in range(2 * MESSAGES.burst):
-            await served.ntfy.send(alert)
-    assert len(inbox.messages) == MESSAGES.burst
+    await served.ntfy.send(alert)
     assert inbox.messages[0]["message"].endswith("for you. Open your wallet by block 1,234.")
+
+
+async def test_reminders_give_way_to_news_and_news_to_a_claim_that_is_running_out(
+    node, served, inbox
+):
+    app = await node.start()
+    await served.give(CREATOR, app, TOPIC)
+    alert, inbox.status = Alert("move_needed", "Move.", CREATOR.account, app.id, 1, 241), 502
+    for _ in range(20):
+        with pytest.raises(ManoError, match="status 502"):
+            await served.ntfy.send(alert)
+    inbox.status = 200
+    for stage in range(5):
+        await served.ntfy.send(replace(alert, stage=stage))
+    assert served.ntfy.results == {"failed": 20, "sent": 2, "spared": 3}
+    with pytest.raises(ManoError, match="its share"):
+        for deadline in range(300, 320):
+            await served.ntfy.send(replace(alert, deadline=deadline))
+    await served.ntfy.send(replace(alert, deadline=deadline, stage=1, message="Half is gone."))
+    assert inbox.messages[-1]["message"].endswith("Half is gone.")
+
+
+@pytest.mark.parametrize("command", ["tower", "host"])
+def test_a_topics_url_is_refused_as_the_ntfy_server(command, tmp_path, inbox):
+    done = run("mano", command, "--data", tmp_path, "--ntfy", f"{inbox.url}/mytopic")
+    assert done.returncode == 1 and f"with no topic or path, like {inbox.url}:" in done.stderr
