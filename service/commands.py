@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, NoReturn, cast
 
 import click
@@ -83,7 +84,9 @@ def run_command(command: click.Command) -> NoReturn:
 def print_json(value: Mapping[str, Any]) -> None:
     """Print the command's one object. A failure after that is told on standard error alone."""
     global _printed
-    click.echo(json.dumps(value))
+    # A command may go on to watch a stake, so a loss of output fails it only at its end.
+    with suppress(OSError):
+        click.echo(json.dumps(value))
     _printed = True
 
 

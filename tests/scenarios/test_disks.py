@@ -137,6 +137,25 @@ def test_a_host_on_a_full_disk_makes_no_block_and_says_why(disk, tmp_path, inode
     assert refused.returncode == 1 and "disk is full" in refused.stderr
 
 
+def test_bots_whose_output_is_on_a_full_disk_play_on_and_fail_only_at_the_end(world, disk):
+    one, other = world.player(), world.player()
+    for name in "offer", "join":
+        (disk / name).touch()
+    how = "--yes", "--bot", "--json"
+    offering = "mano", "offer", "tic-tac-toe", "--stake", "1", "--opponent", other.address, *how
+    with (
+        filled(disk, inodes=False),
+        world.mining(),
+        Process(disk / "offer", *offering, env=one.env) as offer,
+    ):
+        [game] = until(lambda: one.json("games")["games"])
+        with Process(disk / "join", "mano", "join", game["id"], *how, env=other.env) as join:
+            until(lambda: world.app(game["id"])["status"] == "active")
+            world.mine(3)
+            assert world.result(game["id"])["kind"] in ("win", "draw")
+            assert (offer.wait(), join.wait()) == (1, 1)
+
+
 def test_a_backup_that_does_not_fit_leaves_nothing(world, disk):
     me = world.player(funds=0)
     (disk / "room").write_bytes(b"for one file")

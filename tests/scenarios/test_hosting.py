@@ -79,6 +79,9 @@ async def tower_takes(host, game, name):
     login["signature"] = signer.sign(digest).hex()
     url = f"{tower}/apps/{game.app_id}/receipts"
     async with aiohttp.request("POST", url, json=login, headers={"Host": name}) as reply:
+        if reply.status == 503:  # It has yet to reach its node, which starts after it.
+            await asyncio.sleep(0.1)
+            return await tower_takes(host, game, name)
         return {200: True, 403: False}[reply.status]
 
 

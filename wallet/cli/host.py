@@ -168,8 +168,7 @@ async def _host(
             screen.tell(f"Friends need to reach port {hosted.node.port}.")
         if as_json:
             chain = {"node": urls[0], "genesis_hash": info.genesis_hash.hex()}
-            with suppress(OSError):  # A log on a full disk must not stop the chain.
-                print_json({**chain, "invitation": str(invitations[0]), "link": link})
+            print_json({**chain, "invitation": str(invitations[0]), "link": link})
         else:
             announce("mano host", urls[0])
         with suppress(asyncio.CancelledError):

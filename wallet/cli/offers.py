@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import fields, replace
 from typing import Any
 
@@ -236,14 +235,13 @@ async def _gave_way(call: Call, wallet: Wallet, app_id: int, how: StakeFlags) ->
 
 def _invite(call: Call, wallet: Wallet, created: Transaction, height: int | None) -> None:
     invitation, named = wallet.invitation(created.id), invited_to(wallet, created.id)
-    with suppress(OSError):  # The offer stands, so a log on a full disk must not end its watch.
-        call.report(
-            {**named, **sent(created.hash, height)},
-            f"The game's id is {short_id(created.id)}. Send your opponent this line:",
-            "",
-            f"  mano join {invitation}",
-            "",
-        )
+    call.report(
+        {**named, **sent(created.hash, height)},
+        f"The game's id is {short_id(created.id)}. Send your opponent this line:",
+        "",
+        f"  mano join {invitation}",
+        "",
+    )
     if (link := named["link"]) and not call.as_json:
         call.screen.tell("Or this link, to play in a browser:")
         call.screen.show_link(link)

@@ -59,8 +59,7 @@ async def ui(
                 serving_pages(wallet, endpoint, call.screen.tell, autonomy, alerts, public_url)
             )
             if call.as_json:
-                with suppress(OSError):  # A log on a full disk must not end the watch.
-                    call.report({"url": link})
+                call.report({"url": link})
             else:
                 announce("mano ui", link)
             if not no_open:
