@@ -86,7 +86,7 @@ async def tower_takes(host, game, name):
 
 
 async def test_a_host_takes_logins_for_its_own_addresses_and_names_alone(tmp_path):
-    names = "--name", "home.example", "--name", "https://tunnel.example"
+    names = "--name=home.example", "--name=router.example:8000", "--name=https://tunnel.example"
     with (
         other_machine() as (enter, there, here),
         Host(tmp_path, "0.0.0.0:7700", *names, enter=enter) as host,
@@ -96,6 +96,7 @@ async def test_a_host_takes_logins_for_its_own_addresses_and_names_alone(tmp_pat
         game = await asyncio.to_thread(host.seat)
         subprocess.run([*enter, "ip", "address", "add", "192.0.2.7/32", "dev", "lo"], check=True)
         own = f"{there}:7700", "192.0.2.7:7700", "home.example:7700", "tunnel.example:443"
+        own += ("router.example:8000",)
         others = f"{here}:7700", f"{there}:7777", "other.example:7700", "127.0.0.1:7700"
         for name in *own, *others:
             assert await tower_takes(host, game, name) == (name in own), name

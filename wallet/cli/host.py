@@ -51,7 +51,7 @@ _OLD_CHAIN = (
     "--name",
     "names",
     multiple=True,
-    metavar="HOST",
+    metavar="HOST[:PORT]",
     help="The name or outside address by which friends reach you, or a proxy's whole URL. May be "
     "repeated.",
 )

@@ -79,8 +79,9 @@ async def upgrade(folder: Path) -> None:
 
 
 def url_of(name: str, port: int) -> str:
-    """A name is a host at that port, or the whole URL of a proxy or a tunnel."""
-    return parse_url(name if "://" in name else f"http://{Endpoint(name, port)}")
+    """A bare host is at that port. A router, a proxy or a tunnel may have one of its own."""
+    is_whole = "://" in name or "]:" in name or name.count(":") == 1
+    return parse_url(name if is_whole else f"http://{Endpoint(name, port)}")
 
 
 def _name_options(names: Sequence[str], *listening: Endpoint) -> list[str]:
