@@ -60,10 +60,12 @@ async def test_seeds_are_verified_under_every_scheme(world, browser):
         if scheme.layout.salted:
             await page.locator("[name=hash]").fill(SEED)
             await page.locator("[name=salt]").fill("mano1:mine")
-        await page.locator("[name=commitment]").press("Enter")
+        await page.locator("[name=commitment]").fill(COMMITMENT)
+        await page.keyboard.press("Enter")
         await expect(verdict(page)).to_contain_text("UncheckedThe seed is the one committed to.")
 
     await chooser.select_option("crash")
+    await page.locator("[name=salt]").fill("mano1:mine")
     await page.get_by_label("Earlier rounds").fill("5")
     await page.get_by_label("Terminating hash").fill(COMMITMENT)
     await button(page, "Verify").click()
