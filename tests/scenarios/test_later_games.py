@@ -79,6 +79,7 @@ def test_my_own_such_games_fail_no_list_and_leave_no_other_unwatched(chain):
     listed = me.json("games")
     games = {game["id"]: game["game"] for game in listed["games"]}
     assert (games[known], games[ended], games[offered]) == ("tic-tac-toe", "unknown", "unknown")
+    assert "cannot play it" in next(one["next"] for one in listed["games"] if one["id"] == playing)
     for alerts in listed["alerts"], me.json("watch", "--once")["alerts"]:
         assert [CAUSE in alert["message"] for alert in alerts] == [True]
     assert [game["id"] for game in me.json("history")["games"]] == [ended]

@@ -72,6 +72,8 @@ def outlook(view: SeatView) -> str:
         case Phase.OFFERED:
             left = span(app.created_height + OFFER_LIFETIME - info.height, info.block_time)
             return f"The offer expires in {left}."
+        case Phase.STARTING if app.opening_seat is not None:
+            return "It has begun, but this wallet cannot play it."
         case Phase.STARTING:
             return "Both stakes are in. The opening seat is drawn two blocks after the join."
         case Phase.SENDING:
