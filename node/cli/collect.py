@@ -10,6 +10,7 @@ from mano.channel.amounts import format_amount
 from mano.channel.bodies import SendZBC
 from mano.channel.client import NodeClient, Refused, Unreachable
 from mano.channel.genesis import Genesis
+from mano.channel.recipients import may_be_mistyped, unknown_address
 from mano.channel.replies import Effect
 from mano.channel.signatures import Signer
 from mano.channel.transactions import OWNERLESS, Transaction, sign_transaction
@@ -29,9 +30,10 @@ PATIENT_BLOCKS, LEAST_PATIENCE_SECONDS = 4, 10.0
 @data_option
 @click.option("--node", "url", required=True, metavar="URL", help="A running node of the chain.")
 @click.option("--to", required=True, metavar="ADDRESS", type=parse_address, help="Who is paid.")
+@click.option("--force", is_flag=True, help="Pay even an address that may be mistyped.")
 @yes_option
 @json_option
-def collect(folder: Path, url: str, to: Account, yes: bool, as_json: bool) -> None:
+def collect(folder: Path, url: str, to: Account, force: bool, yes: bool, as_json: bool) -> None:
     """Send the fees that the producer has earned to an address. The node keeps running."""
     with closing(Store(folder / CHAIN_FILE, migrate=False)) as store:
         genesis, producer = store.genesis, Keys.read(folder).authority
@@ -39,6 +41,8 @@ def collect(folder: Path, url: str, to: Account, yes: bool, as_json: bool) -> No
         why = "anybody can sign for it" if to == OWNERLESS else "it is the producer's own"
         raise ManoError(f"nothing is sent to {to}: {why}", "bad_address")
     amount = run(_collectable(url, genesis, producer.account))
+    if not force and run(_may_be_mistyped(url, to)):
+        raise unknown_address(to)
     require_consent(f"Send {format_amount(amount)} to {to}?", yes)
     sent, height = run(_pay(url, genesis, producer, to, amount))
     if as_json:
@@ -63,6 +67,11 @@ async def _collectable(url: str, genesis: Genesis, account: Account) -> int:
         message = f"nothing to collect: the producer can spend {format_amount(held)}"
         raise ManoError(f"{message}, and must keep one fee", "insufficient_balance")
     return held - genesis.min_fee
+
+
+async def _may_be_mistyped(url: str, account: Account) -> bool:
+    async with NodeClient(url) as node:
+        return await may_be_mistyped(account, node)
 
 
 async def _pay(

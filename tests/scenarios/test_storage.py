@@ -6,7 +6,7 @@ import resource
 import shutil
 import signal
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
 
 import pytest
@@ -21,7 +21,7 @@ from mano.wallet.play import actions, towerlink
 from mano.wallet.play.events import SetAside
 from mano.wallet.play.filer import Filer
 from mano.wallet.play.watcher import Watcher
-from mano.wallet.safety.situation import Unasked
+from mano.wallet.safety.situation import Doubt, Unasked
 from tests.release.store_samples import SAMPLES
 from tests.scenarios.inside import eventually, kinds, seated, watch_once
 from tests.world import PASSPHRASE, alternate
@@ -132,6 +132,24 @@ async def test_a_restored_wallet_finds_a_join_that_is_not_on_the_first_page(
     game_id, me = cheated
     assert await watch_once(world.player(words=me.words)) == []
     world.claim(game_id, 3)
+
+
+@pytest.mark.parametrize(
+    "how", ["copied", "copied to a full disk", "backed up and put back", "moved"]
+)
+def test_a_store_knows_a_copy_of_itself_from_a_move(table, tmp_path, how):
+    game_id, me, _ = table
+    home = tmp_path / "home"
+    if how == "moved":
+        home = me.home.rename(me.home.with_name(f"{me.home.name}-moved"))
+    elif how.startswith("copied"):
+        shutil.copytree(me.home, home)
+    else:
+        Wallet.back_up(me.home, home)
+        shutil.copyfile(home / "wallet.db", (home := me.home) / "wallet.db")
+    with full_disk() if "full" in how else nullcontext(), closing(FileDisk(home)) as disk:
+        record = Store(disk).record(app_id_of(game_id))
+    assert (record.doubt is Doubt.RESTORED, record.doubted) == (how != "moved",) * 2
 
 
 @pytest.mark.parametrize("start", [0, 4096], ids=["header", "tables"])

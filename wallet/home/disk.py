@@ -12,7 +12,7 @@ from filelock import FileLock
 from mano.rules.errors import ManoError
 from mano.service.database import SUFFIXES, connect, copy_to_memory, is_damage
 from mano.service.files import flush, make_private, write_private
-from mano.wallet.home.store import SCHEMA, in_memory
+from mano.wallet.home.store import SCHEMA, in_memory, note_file
 
 NAME = "wallet.db"
 
@@ -49,13 +49,14 @@ class FileDisk:
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if _damaged(self._path):
                 self._put_aside()
-            self.db, self.fault = connect(self._path, SCHEMA), None
+            self.db, self.fault = _connect(self._path), None
             self._inode = _inode(self._path)
-        except (ManoError, OSError) as error:
+        except (ManoError, OSError, sqlite3.Error) as error:
             if isinstance(error, ManoError) and error.reason != "storage":
                 raise
             if not self.fault:
                 self.db = _copy(self._path)
+                note_file(self.db, str(_inode(self._path)))
             self.fault = str(error)
 
     def _put_aside(self) -> None:
@@ -68,6 +69,16 @@ class FileDisk:
                 with suppress(FileNotFoundError):
                     make_private(Path(f"{self._path}{suffix}").rename(f"{aside}{suffix}"))
             self.set_aside = str(aside)
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    db = connect(path, SCHEMA)
+    try:
+        note_file(db, str(_inode(path)))
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
 
 
 def _copy(path: Path) -> sqlite3.Connection:
@@ -117,6 +128,7 @@ def _contents(home: Path) -> Iterator[tuple[str, bytes]]:
         if _damaged(home / NAME):
             raise sqlite3.DatabaseError(f"{NAME} is damaged")
         with closing(copy_to_memory(home / NAME, SCHEMA)) as copy:
+            note_file(copy, "a backup")  # It may be put back into the very file that it is of.
             yield NAME, copy.serialize()
     for name in "settings.json", "key.json":
         if (home / name).exists():

@@ -11,9 +11,9 @@ from mano.wallet.web.assets import assets, cached, run
 
 PACKAGES = (
     *("mano", "mano.rules", "mano.channel", "mano.service", "mano.verifier", "mano.wallet"),
-    *("base58", "ijson", "mnemonic", "segno"),
+    *("base58", "mnemonic", "segno"),
 )
-"""What the page runs, as it is installed here. The last four are pure Python."""
+"""What the page runs, as it is installed here. The last three are pure Python."""
 _LEFT_OUT = {"cli", "local", "terminal"}
 _HERE = Path(__file__).parent
 

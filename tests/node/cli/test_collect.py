@@ -22,6 +22,13 @@ async def test_the_fees_are_sent_on_once_and_only_when_confirmed(api, tmp_path):
     assert await api.balance(OPERATOR) == 6 * FEE
 
 
+async def test_an_unseen_address_with_no_checksum_is_paid_only_by_force(api, tmp_path):
+    where = "--data", tmp_path / "node", "--node", api.url, "--to", OPERATOR.key.hex(), "--yes"
+    await api.apply(CREATOR, SendZBC(1), recipient=JOINER.account, fee=7 * FEE)
+    assert (await report("collect", *where, status=1))["reason"] == "unknown_address"
+    assert (await report("collect", *where, "--force"))["amount"] == 6 * FEE
+
+
 async def test_a_node_of_another_chain_is_refused(api, tmp_path):
     where = "--data", new_chain(tmp_path / "other"), "--node", api.url, "--to", OPERATOR
     assert (await report("collect", *where, "--yes", status=1))["reason"] == "wrong_chain"
