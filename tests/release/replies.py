@@ -16,11 +16,10 @@ from mano.wallet.home.keyfile import KeyFile
 from mano.wallet.home.keys import Keys
 from tests.programs import BIN, run
 from tests.release.released import UNATTENDED, Network, answer
-from tests.release.store_samples import SAMPLES
+from tests.verifier.matches import match
 from tests.world import PASSPHRASE, call
 
 PINNED = Path(__file__).with_name("replies.txt")
-MATCH = SAMPLES / "0.1.0" / "match.json"
 SEEDS = "--server-seed", "house", "--client-seed", "player", "--nonce", 1
 FRAMES = """
 from mano.channel import Account, Receipt
@@ -148,14 +147,15 @@ def _tower(tower, network, wallet, game_id):
 
 def _offline(programs, network):
     history, backup = network.path("history"), network.path("backup")
-    history.write_text(run(programs / "mano", "verify", "game", MATCH, "--csv").stdout)
+    (file := network.path("match")).write_text(json.dumps(match().to_json()))
+    history.write_text(run(programs / "mano", "verify", "game", file, "--csv").stdout)
     for source, *arguments in (
         ("mano tables",),
         ("mano tables limbo",),
         ("mano verify limbo", *SEEDS, "--explain"),
         ("mano verify keno", "--hash", "ab" * 32, "--salt", "salt"),
         ("mano verify digest", *SEEDS),
-        ("mano verify game", MATCH),
+        ("mano verify game", file),
         ("mano verify history", history, "--all"),
         ("mano-node audit", *network.data),
         ("mano-node backup", *network.data, backup),

@@ -8,6 +8,7 @@ from typing import TypeVar
 import click
 from click.core import ParameterSource
 
+from mano.channel.client import NodeClient
 from mano.channel.topics import parse_topic
 from mano.channel.towerclient import TowerClient
 from mano.rules.errors import ManoError
@@ -38,24 +39,23 @@ def config(call: Call, switch_chain: bool, force: bool, topic: str | None) -> No
     }
     saved = Settings.load(call.home).overridden(**typed)
     if "towers" in typed:
-        run(_ask_each(saved.towers, TowerClient.check))
+        run(_ask_each(saved.towers or (), TowerClient.check))
     if topic is not None:
         named = {"new": f"mano-{secrets.token_hex(12)}", "none": ""}
         saved = replace(saved, topic=parse_topic(named.get(topic, topic)))
-    servers = run(_ntfy_servers(saved.towers)) if topic and saved.topic else []
+    servers = run(_ntfy_servers(saved)) if topic and saved.topic else []
     if switch_chain:
         genesis_hash = run(_switch(call, force))
         call.screen.tell(f"The wallet is now on chain {genesis_hash.hex()}.")
     if typed or topic is not None:
         saved.save(call.home)
     settings = call.settings()
-    relays = "the node's" if settings.relays is None else ", ".join(settings.relays) or "none"
     call.report(
         {"home": str(call.home), **settings.to_json()},
         f"home    {call.home}",
         f"node    {', '.join(settings.nodes)}",
-        f"relays  {relays}",
-        f"towers  {', '.join(settings.towers) or 'none'}",
+        f"relays  {_listed(settings.relays)}",
+        f"towers  {_listed(settings.towers)}",
         f"topic   {settings.topic or 'none'}",
     )
     for server in servers:
@@ -68,12 +68,19 @@ def config(call: Call, switch_chain: bool, force: bool, topic: str | None) -> No
         call.screen.tell("A tower backs up your moves and files for you. It cannot move for you.")
 
 
+def _listed(urls: tuple[str, ...] | None) -> str:
+    return "the node's" if urls is None else ", ".join(urls) or "none"
+
+
 async def _switch(call: Call, force: bool) -> bytes:
     async with call.saved_wallet() as wallet:
         return await wallet.switch_chain(call.settings().node, force=force)
 
 
-async def _ntfy_servers(towers: tuple[str, ...]) -> list[str]:
+async def _ntfy_servers(settings: Settings) -> list[str]:
+    if (towers := settings.towers) is None:
+        async with NodeClient(settings.node) as node:
+            towers = settings.towers_at(await node.info())
     if servers := list(filter(None, dict.fromkeys(await _ask_each(towers, TowerClient.ntfy)))):
         return servers
     raise ManoError(

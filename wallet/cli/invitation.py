@@ -84,7 +84,8 @@ async def _followed(call: Call, settings: Settings, invitation: Invitation, yes:
         return tuple(parse_url(f"{url}/".replace(before, after), scheme) for url in urls)
 
     relays = settings.relays and moved(settings.relays, "ws")
-    return replace(settings, node=new, relays=relays, towers=moved(settings.towers, "http"))
+    towers = settings.towers and moved(settings.towers, "http")
+    return replace(settings, node=new, relays=relays, towers=towers)
 
 
 async def _serves(url: str, invitation: Invitation) -> bool:

@@ -74,7 +74,7 @@ _wallet_options = together(
         show_envvar=True,
         multiple=True,
         metavar="URL",
-        help="A tower to back moves up at, or `none`. May be repeated.",
+        help="A tower to back moves up at, `none`, or `auto` for the node's. May be repeated.",
     ),
     click.option(
         "--passphrase-file",

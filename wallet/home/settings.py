@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 from mano.channel.fields import Fields, Json
+from mano.channel.replies import NodeInfo
 from mano.channel.topics import parse_topic
 from mano.channel.urls import DEFAULT_NODE, parse_nodes, parse_url
 from mano.rules.errors import ManoError
@@ -22,7 +24,8 @@ class Settings:
     node: str = DEFAULT_NODE
     relays: tuple[str, ...] | None = None
     """None means the relay that the node names."""
-    towers: tuple[str, ...] = ()
+    towers: tuple[str, ...] | None = None
+    """Likewise."""
     other_nodes: tuple[str, ...] = ()
     """They are watched for claims and filed through, and stand in when `node` fails."""
     topic: str | None = field(default=None, repr=False)
@@ -32,15 +35,21 @@ class Settings:
     def nodes(self) -> tuple[str, ...]:
         return self.node, *self.other_nodes
 
+    def relays_at(self, node: NodeInfo) -> tuple[str, ...]:
+        return _named(node.relay, "ws") if self.relays is None else self.relays
+
+    def towers_at(self, node: NodeInfo) -> tuple[str, ...]:
+        return _named(node.tower, "http") if self.towers is None else self.towers
+
     def overridden(
         self, node: str | None = None, relays: Sequence[str] = (), towers: Sequence[str] = ()
     ) -> "Settings":
-        """These settings with what was typed in their place. `none` empties a list."""
+        """These settings with what was typed in their place. `none` and `auto` are lists too."""
         first, *others = parse_nodes(node) if node else self.nodes
         return Settings(
             first,
-            None if list(relays) == ["auto"] else _urls(relays, "ws") if relays else self.relays,
-            _urls(towers, "http") if towers else self.towers,
+            _typed(relays, "ws") if relays else self.relays,
+            _typed(towers, "http") if towers else self.towers,
             tuple(others),
             self.topic,
         )
@@ -49,7 +58,9 @@ class Settings:
         return {
             "node": self.node,
             "relays": self.relays,
-            "towers": self.towers,
+            # Up to 0.2.0 an empty list was the default, so to want no tower is said apart.
+            "towers": self.towers or (),
+            "no_tower": self.towers == (),
             "other_nodes": self.other_nodes,
             "topic": self.topic,
         }
@@ -77,13 +88,26 @@ class Settings:
     def _read(cls, fields: Fields) -> Self:
         relays = fields.optional("relays", lambda name: fields.texts(name, MAX_SERVERS))
         others = fields.optional("other_nodes", lambda name: fields.texts(name, MAX_SERVERS))
+        towers = _urls(fields.texts("towers", MAX_SERVERS), "http")
+        no_tower = fields.optional("no_tower", fields.boolean)
         return cls(
             parse_url(fields.text("node")),
             None if relays is None else _urls(relays, "ws"),
-            _urls(fields.texts("towers", MAX_SERVERS), "http"),
+            towers if towers or no_tower else None,
             tuple(map(parse_url, others or ())),
             fields.optional("topic", lambda name: parse_topic(fields.text(name))),
         )
+
+
+def _named(url: str | None, scheme: str) -> tuple[str, ...]:
+    """What a node names is no reason to stop watching, even if it is no URL."""
+    with suppress(ManoError):
+        return (parse_url(url, scheme),) if url else ()
+    return ()
+
+
+def _typed(typed: Sequence[str], scheme: str) -> tuple[str, ...] | None:
+    return None if list(typed) == ["auto"] else _urls(typed, scheme)
 
 
 def _urls(typed: Iterable[str], scheme: str) -> tuple[str, ...]:

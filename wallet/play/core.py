@@ -12,7 +12,6 @@ from mano.channel.apps import App, Status, app_id_of, short_id
 from mano.channel.bodies import JoinApp, decode_body
 from mano.channel.replies import Effect, NodeInfo, Progress, TransactionStatus, Unreachable
 from mano.channel.transactions import Transaction, sign_transaction
-from mano.channel.urls import parse_url
 from mano.channel.versions import UPGRADE
 from mano.rules.errors import ManoError
 from mano.rules.text import listed, quoted
@@ -88,13 +87,11 @@ class Core:
 
     @property
     def relays(self) -> tuple[str, ...]:
-        if self.settings.relays is not None:
-            return self.settings.relays
-        return (parse_url(self.info.relay, "ws"),) if self.info.relay else ()
+        return self.settings.relays_at(self.info)
 
     @property
     def towers(self) -> tuple[str, ...]:
-        return self.settings.towers
+        return self.settings.towers_at(self.info)
 
     async def check_node(self, after: int | None = None) -> NodeInfo:
         """Ask the node where it stands, and refuse one that is on another chain."""

@@ -3,12 +3,16 @@
 import json
 from dataclasses import replace
 
+import pytest
+
 from mano.channel.replies import NodeInfo
 from mano.rules.registry import GAMES
+from mano.wallet import Settings
 from mano.wallet.browser.catalog import offerable
 from mano.wallet.cli.demo import demo
 from mano.wallet.cli.offers import offer
 from tests.programs import run
+from tests.scenarios.middlemen import Censor, on_a_thread
 from tests.world import alternate
 
 INFO = NodeInfo(
@@ -51,6 +55,27 @@ def test_only_a_tower_is_saved_as_one(world, no_node):
         assert refused["reason"] == reason
     assert player.json("config")["towers"] == []
     assert player.json("config", "--tower", tower.url)["towers"] == [tower.url]
+    for typed, shown in ("auto", "the node's"), ("none", "none"):
+        player.json("config", "--tower", typed)
+        assert f"towers  {shown}" in player.run("config").stdout
+
+
+@pytest.mark.parametrize("settings", ["new", "of a release", "with no tower"])
+def test_a_wallet_uses_the_tower_that_its_node_names_unless_told_not_to(world, table, settings):
+    game_id, me, _ = table
+    tower = world.tower()
+
+    def naming(request, body):
+        return {**body, "tower": tower.url} if request.path.endswith("/info") else body
+
+    with on_a_thread(Censor(world.node.url, naming).serving()) as node:
+        Settings(node.url, (), () if settings == "with no tower" else None).save(me.home)
+        if settings == "of a release":
+            saved = {"format": "mano-settings/1", "node": node.url, "relays": [], "towers": []}
+            (me.home / "settings.json").write_text(json.dumps(saved))
+        backups = me.json("move", game_id, "a1")["backups"]
+    held = [] if settings == "with no tower" else [(tower.url, 1)]
+    assert [(backup["tower"], backup["seq"]) for backup in backups] == held
 
 
 def test_a_backup_takes_the_place_of_a_lost_wallet(world, table, tmp_path):

@@ -10,7 +10,6 @@ from mano.channel.apps import short_id
 from mano.channel.fields import Fields, Json
 from mano.channel.invitation import Invitation
 from mano.channel.topics import parse_topic
-from mano.channel.urls import parse_url
 from mano.rules.errors import ManoError
 from mano.service.tasks import stop
 from mano.wallet.api.base import PLAY_MONEY, Autonomy, BaseWallet, locked
@@ -76,7 +75,8 @@ class Worker:
         self._invitation, self._vault = invitation, Vault(entries, storage.keep)
         self._disk = BrowserDisk(entries, storage.keep)
         kept = entries.get("settings", b"").decode()
-        self._settings = Settings.parse(kept, "the settings") if kept else Settings(invitation.node)
+        stored = Settings.parse(kept, "the settings") if kept else Settings(invitation.node)
+        self._settings = replace(stored, towers=None)  # 0.2.0 stored the one that the node named.
         node = Node(self._settings.node)
         self._door = door.Door(self._vault, self._disk, node, invitation.genesis_hash)
         return {"node": self._settings.node, "invited_node": invitation.node}
@@ -91,8 +91,7 @@ class Worker:
         if store.chain() is None:
             store.pin_chain(invitation.genesis_hash, 0)
         wallet = BaseWallet(keys.signer.account, keys, Tab(self._disk, lambda: self._settings))
-        if tower := (await wallet.connect()).tower:
-            self._settings = replace(self._settings, towers=(parse_url(tower),))
+        await wallet.connect()
         with suppress(sqlite3.Error):
             await storage.keep({"settings": self._settings.to_text().encode()})
         self._session = Session(wallet, print, in_tab=True, hindrance=self._hindrance)
@@ -143,12 +142,17 @@ class Worker:
             await wallet.confirm(await wallet.faucet(max(PLAY_MONEY, needed)))
         return {}
 
+    @property
+    def _towers(self) -> tuple[str, ...]:
+        return self._settings.towers_at(self._session.wallet.info)
+
     async def describe(self, body: Fields) -> Json:
         return {
             "words": self._vault.words,
             "bare": not self._vault.sealed,
             "hindrance": self._hindrance() if self._syncing else None,
-            **self._settings.to_json(),
+            "node": self._settings.node,
+            "towers": self._towers if self._syncing else (),
         }
 
     async def topic(self, body: Fields) -> Json:
@@ -157,7 +161,7 @@ class Worker:
             settings = replace(self._settings, topic=parse_topic(typed))
             await storage.keep({"settings": settings.to_text().encode()})
             self._settings = settings
-        servers = [await Tower(url).ntfy() for url in self._settings.towers]
+        servers = [await Tower(url).ntfy() for url in self._towers]
         problem = await self._session.wallet.give_topic()
         return {
             "server": next(iter(servers), None),
