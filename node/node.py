@@ -56,6 +56,7 @@ class Node:
         self.trouble: str | None = None
         """Why the chain is not growing."""
         self.upstream_relay: str | None = None
+        self.upstream_tower: str | None = None
         """The relay that is named by the node which this one follows."""
         self.metrics = Metrics()
         self.supervisor = Supervisor(Notifier())

@@ -18,10 +18,13 @@ TURN = "your_turn"
 _NEEDS = {
     "move_needed": "Move{when}, or lose the pot.",
     "no_fee": "There is no money for the fee: fund this account{when}.",
-    "restored": "This wallet was restored: it moves and claims once its relays and towers reply.",
+    "restored": (
+        "This wallet was restored, copied or upgraded: it moves and claims once its relays and "
+        "towers reply."
+    ),
     "no_relay": (
-        "No relay or tower has answered since this wallet started, so it may be an old copy. It "
-        "makes no move unasked until one does, or until a claim has half its window left."
+        "No relay or tower has confirmed its moves since this wallet started, so it may be an old "
+        "copy. It makes no move unasked until one does, or a claim has half its window left."
     ),
     "second_copy": (
         "This wallet was behind: it is an old backup, or a second copy is playing. It has "

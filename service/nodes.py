@@ -232,7 +232,10 @@ class Nodes(Generic[N]):
 
 
 def _failure(task: asyncio.Task[Any]) -> BaseException | None:
-    return asyncio.CancelledError() if task.cancelled() else task.exception()
+    """A request is cancelled when its node is dropped, which must not cancel whoever asked."""
+    if task.cancelled():
+        return Unreachable("the node is no longer used", "node_unreachable")
+    return task.exception()
 
 
 class CheckedNode(Generic[N]):

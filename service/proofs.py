@@ -4,6 +4,7 @@ That is what became of a transaction, and a game's terms, which no receipt signs
 by whom, for how much, and who opens.
 """
 
+import asyncio
 from collections.abc import Callable
 
 from mano.channel.apps import OPENING_DELAY, App, Status, drawn_seat, short_id
@@ -17,6 +18,8 @@ from mano.rules.errors import ManoError
 from mano.service.nodes import CheckedNode, Node
 from mano.service.recent import Recent
 
+STAKES_SECONDS = 15.0
+"""Each request has its own limit. This one is for a node whose pages never end."""
 _PROOFS_REMEMBERED = 1024
 
 
@@ -51,7 +54,11 @@ async def prove_terms(node: CheckedNode[Node], app: App) -> None:
 
 async def prove_stakes(node: Node, genesis_hash: bytes, app: App) -> Stakes:
     """Blocks cannot show that a game is of this chain: a producer signs whatever it likes."""
-    stakes = Stakes(*[await node.stake(app.id, player) for player in app.players])
+    try:
+        async with asyncio.timeout(STAKES_SECONDS):
+            stakes = Stakes(*[await node.stake(app.id, player) for player in app.players])
+    except TimeoutError:
+        raise Unreachable(f"the node at {node.url} is too slow", "node_unreachable") from None
     try:
         stakes.require(genesis_hash, app)
     except ManoError as error:

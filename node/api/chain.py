@@ -40,6 +40,7 @@ async def node_info(request: web.Request) -> NodeInfo:
         timestamp=node.timestamp(),
         dev=genesis.dev,
         relay=node.upstream_relay,
+        tower=node.upstream_tower,
         protocol=node.next_protocol,
     )
     return request.app[COMPANIONS].named_in(info, request)

@@ -44,16 +44,16 @@ class Companions:
     def named_in(self, info: NodeInfo, request: web.Request) -> NodeInfo:
         """Each at the address by which this client reaches it."""
 
-        def reached(url: str | None, scheme: str, path: str) -> str | None:
-            if url and self.one_port:
+        def reached(own: str | None, upstream: str | None, scheme: str, path: str) -> str | None:
+            if own and self.one_port:
                 return _own_url(request, scheme, path)
+            url = own or upstream
             return url and as_reached(url, request.host)
 
-        upstream = info.relay and as_reached(info.relay, request.host)
         return replace(
             info,
-            relay=reached(self.relay, "ws", "/relay") or upstream,
-            tower=reached(self.tower, "http", "/tower"),
+            relay=reached(self.relay, info.relay, "ws", "/relay"),
+            tower=reached(self.tower, info.tower, "http", "/tower"),
             page=_own_url(request, "http", PATH) if self.page else None,
         )
 

@@ -82,13 +82,15 @@ class Visitor(NodeClient, Pen):
 
 
 @asynccontextmanager
-async def running_node(folder, relay=None):
+async def running_node(folder, *companions):
     """Serve the folder's chain in this process. The visitor's `node` and `producer` are its."""
     async with open_node(folder) as node:
         producer, listener = Producer(node, Keys.read(folder)), Endpoint(LOOPBACK, 0).bind()
         url = f"http://{Endpoint.of(listener)}"
         async with (
-            serving(with_explorer(node_application(node, producer, Companions(relay))), listener),
+            serving(
+                with_explorer(node_application(node, producer, Companions(*companions))), listener
+            ),
             Visitor(url) as visitor,
         ):
             visitor.node, visitor.producer = node, producer

@@ -16,10 +16,12 @@ from mano.wallet.home.keyfile import KeyFile
 from mano.wallet.home.keys import Keys
 from tests.programs import BIN, run
 from tests.release.released import UNATTENDED, Network, answer
+from tests.release.store_samples import SAMPLES
 from tests.verifier.matches import match
 from tests.world import PASSPHRASE, call
 
 PINNED = Path(__file__).with_name("replies.txt")
+MATCH = SAMPLES / "0.1.0" / "match.json"
 SEEDS = "--server-seed", "house", "--client-seed", "player", "--nonce", 1
 FRAMES = """
 from mano.channel import Account, Receipt
@@ -147,15 +149,17 @@ def _tower(tower, network, wallet, game_id):
 
 def _offline(programs, network):
     history, backup = network.path("history"), network.path("backup")
-    (file := network.path("match")).write_text(json.dumps(match().to_json()))
-    history.write_text(run(programs / "mano", "verify", "game", file, "--csv").stdout)
+    at = "--home", network.path("nobody"), "--node", network.node.url
+    history.write_text(run(programs / "mano", "verify", "game", MATCH, "--csv", *at).stdout)
+    (proven := network.path("match")).write_text(json.dumps(match().to_json()))
     for source, *arguments in (
         ("mano tables",),
         ("mano tables limbo",),
         ("mano verify limbo", *SEEDS, "--explain"),
         ("mano verify keno", "--hash", "ab" * 32, "--salt", "salt"),
         ("mano verify digest", *SEEDS),
-        ("mano verify game", file),
+        ("mano verify game", MATCH, *at),
+        ("mano verify game", proven),
         ("mano verify history", history, "--all"),
         ("mano-node audit", *network.data),
         ("mano-node backup", *network.data, backup),

@@ -14,7 +14,7 @@ from mano.channel.transactions import OWNERLESS
 from mano.rules import game_named
 from mano.rules.errors import ManoError
 from mano.wallet import Wallet
-from mano.wallet.home.keys import Keys, new_words
+from mano.wallet.home.keys import new_words
 from mano.wallet.home.settings import Settings
 from mano.wallet.local.host import FEE as HOSTED_FEE
 from mano.wallet.play import actions
@@ -208,9 +208,7 @@ def test_a_tower_defends_the_loser_of_a_match_by_chips(world):
     game_id, *_ = world.game(*seats, "casino", table="dice", rounds=1, ending="chips")
     chain = seats[0].chain(game_id)
     while not chain.position.finished:
-        keys = Keys(seats[chain.position.turn].words)
-        move = chain.terms.game.bot_move(chain.position, keys.secrets(chain.terms.app_id))
-        chain = chain.sign(move, keys.signer)
+        chain = seats[chain.position.turn].signed(chain)
     lost = 1 - chain.position.winner_seat
 
     async def deposit(core):

@@ -1,6 +1,9 @@
 """Rivals who try to talk a wallet into losing, against the real programs."""
 
+import asyncio
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -9,9 +12,11 @@ from mano.channel.apps import app_id_of
 from mano.channel.statements import login_digest, resignation_digest
 from mano.channel.urls import server_name
 from mano.rules.errors import ManoError
+from mano.service.tasks import stop
+from mano.wallet import Wallet
 from mano.wallet.home.settings import Settings
 from tests.scenarios.middlemen import Censor, on_a_thread
-from tests.world import ZBC, Player, alternate
+from tests.world import PASSPHRASE, ZBC, Player, World, alternate
 
 STAKE = 10 * ZBC
 
@@ -89,7 +94,14 @@ def put_back(player, folder):
     return lambda: (player.home / "wallet.db").write_bytes(image) and player.home
 
 
-@pytest.mark.parametrize("copy", [by_command, by_hand, put_back])
+def by_a_release(player, folder):
+    shutil.copytree(player.home, folder)
+    with closing(sqlite3.connect(folder / "wallet.db")) as db:
+        db.executescript("DROP TABLE stakes; DROP TABLE file; PRAGMA user_version = 7")
+    return lambda: folder
+
+
+@pytest.mark.parametrize("copy", [by_command, by_hand, put_back, by_a_release])
 def test_a_copy_that_is_behind_reveals_nothing_and_agrees_to_nothing(own_world, tmp_path, copy):
     world = own_world
     options = {"table": "dice", "rounds": 1, "ending": "chips"}
@@ -102,7 +114,8 @@ def test_a_copy_that_is_behind_reveals_nothing_and_agrees_to_nothing(own_world, 
     world.relay.kill()
     rival.file(rival.signed(real.prefix(1), "over 50 100"))
 
-    watch = house.start("watch", MANO_HOME=str(old_home()))
+    # A tower that it has never used has nothing to say against the fork.
+    watch = house.start("watch", "--tower", world.tower().url, MANO_HOME=str(old_home()))
     watch.wait_for("ALERT")
     for _ in range(5):
         world.mine()
@@ -112,6 +125,31 @@ def test_a_copy_that_is_behind_reveals_nothing_and_agrees_to_nothing(own_world, 
     filed = world.api(f"/apps/{app_id_of(game_id)}/receipts")["receipts"]
     assert [receipt["move"] for receipt in filed] == [move.hex() for move in real.moves]
     assert "agreed to the result" not in watch.output
+
+
+def test_a_timer_stays_for_the_move_that_a_silent_relay_holds_up(tmp_path):
+    with World(tmp_path, block_time=0.05) as world:
+        game_id, house, rival = world.game(world.player(), world.player(), "casino", table="dice")
+        house.move(game_id)
+        rival.move(game_id, "under 50 100")
+        world.relay.kill()
+        rival.file(rival.chain(game_id))
+        world.claim(game_id, 2)
+        done = house.run("watch", "--once")
+        assert done.returncode == 0 and "may be an old copy" in done.stdout + done.stderr
+        assert world.claim(game_id, 3)["claimant"] == house.address
+
+
+async def test_a_program_is_asked_for_no_move_until_a_source_has_answered(own_world):
+    game_id, me, _ = own_world.game(own_world.player(), own_world.player())
+    own_world.relay.kill()
+    async with Wallet.open(me.home, PASSPHRASE) as wallet:
+        game = await wallet.game(app_id_of(game_id))
+        playing = asyncio.create_task(game.play(lambda chain: "a1"))
+        assert (await game.until(lambda view: view.needs or view.seq)).needs == ("no_relay",)
+        await asyncio.to_thread(own_world.relay.start)
+        await game.until(lambda view: view.seq == 1)
+        await stop(playing)
 
 
 def test_the_same_words_on_another_chain_sign_nothing_in_a_real_game(world, own_world):

@@ -149,7 +149,7 @@ def test_a_store_knows_a_copy_of_itself_from_a_move(table, tmp_path, how):
         shutil.copyfile(home / "wallet.db", (home := me.home) / "wallet.db")
     with full_disk() if "full" in how else nullcontext(), closing(FileDisk(home)) as disk:
         record = Store(disk).record(app_id_of(game_id))
-    assert (record.doubt is Doubt.RESTORED, record.doubted) == (how != "moved",) * 2
+    assert (record.doubt is Doubt.COPIED, record.doubted) == (how != "moved",) * 2
 
 
 @pytest.mark.parametrize("start", [0, 4096], ids=["header", "tables"])

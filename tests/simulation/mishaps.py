@@ -34,7 +34,7 @@ class Mishaps:
         seat = self._wallet.seat
         if seat is None or self._player.resigns or self._wallet.hurried:
             return False
-        return seat.record.doubt is not Doubt.RESTORED and all(
+        return seat.record.doubt in (Doubt.NONE, Doubt.SECOND_COPY) and all(
             link.replied for link in (*seat.relays, *seat.towers)
         )
 

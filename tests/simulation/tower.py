@@ -127,12 +127,15 @@ async def _at_once(work, *arguments):
 
 
 class _Database:
-    """What `TowerStore` uses of aiosqlite, in memory and with no thread."""
+    """What `TowerStore` uses of its database, in memory and with no thread."""
 
     def __init__(self):
         self._db = sqlite3.connect(":memory:", isolation_level=None)
         self._db.executescript(";".join(SCHEMA.steps))
-        self.close = self._db.close
+        self.close, self.reader = self._db.close, self
+
+    async def writer(self):
+        return self
 
     async def execute(self, query, values=()):
         self._db.execute(query, values)

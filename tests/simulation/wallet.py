@@ -39,8 +39,8 @@ class Wallet:
         self._crashed = self.left = False
         self._renew_secrets()
         self.disk = Disk(self.witness.synced)
-        SteppingStore(self.disk, None).meet(node.app.id, GENESIS.hash, Doubt.NONE)
         note_file(self.disk.db, "the first")
+        SteppingStore(self.disk, None).meet(node.app.id, GENESIS.hash, Doubt.NONE)
         self.disk.keep()
 
     @property

@@ -66,7 +66,7 @@ def _report(report: GameReport, own_terms: bool) -> None:
     for seat, player in enumerate(terms.players):
         tell(f"Seat {seat}: {player}")
     if own_terms:
-        tell("These are the players that the file names. See that they are who you expect.")
+        tell("A file cannot show whose join the chain took. See that these are who you expect.")
     for sentence in report.ending.sentences():
         tell(sentence)
     for scene in [one.scene for one in report.rounds] + [*map(evidence_scene, report.evidence)]:

@@ -59,6 +59,7 @@ class GameHandle:
     async def play(self, choose: Callable[[Chain], str]) -> SeatView:
         """Play until the result is filed. `choose` runs on a thread, and is asked no duties."""
         seat = self._seat
+        self.behave(scripted=True)
         while not (view := await self.until(lambda now: now.done or now.awaits_choice)).done:
             chain = seat.chain
             text = await self._core.outside.think(partial(choose, chain))

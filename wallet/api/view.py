@@ -44,6 +44,7 @@ def view_of(seat: Seat) -> SeatView:
         filing_due=bool(decision.filing or decision.claim_timeout),
         acts=seat.autonomy.acts,
         done=seat.done,
+        unconfirmed=decision.unconfirmed and core.unlocked,
         deadline=decision.deadline,
         needs=decision.needs,
         silent_blocks=seat.silent_blocks,

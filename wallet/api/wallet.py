@@ -24,6 +24,7 @@ from mano.wallet.machine import Machine
 from mano.wallet.play.chains import switch_chain
 from mano.wallet.play.seat import Autonomy
 from mano.wallet.play.watcher import watching
+from mano.wallet.safety.situation import Need
 
 ALARM_SECONDS = 1.0
 """Some alerts arise from nothing happening, so they are also looked for by the clock."""
@@ -156,6 +157,7 @@ class Wallet(BaseWallet):
             try:
                 await self._watcher.look()
                 await self._watcher.catch_up()
+                await self._outwait_silence(alarm)
                 await self._watcher.flush()
                 await self._core.nodes.date_last_block()
             finally:
@@ -163,6 +165,17 @@ class Wallet(BaseWallet):
                 alarm.update(standing, complete=self._watcher.knows_all)
                 await alarm.finish()
                 self._remember(alarm)
+
+    async def _outwait_silence(self, alarm: Alarm) -> None:
+        """The next run may be too late for a move that waits for a source while a claim runs."""
+
+        def held_up() -> bool:
+            return any(Need.A_SOURCE in view.needs and view.deadline for view in self.games())
+
+        if held_up() and self.info.block_time:
+            alarm.update(self.alerts(patient=False), complete=False)
+            async with self._watcher.following():
+                await self.changed.until(lambda: not held_up())
 
     def _alarm(self, command: str | None, notify: Sequence[str], remember: bool) -> Alarm:
         def tell(alert: Alert) -> None:

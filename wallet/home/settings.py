@@ -23,7 +23,7 @@ MAX_SERVERS = 8
 class Settings:
     node: str = DEFAULT_NODE
     relays: tuple[str, ...] | None = None
-    """None means the relay that the node names."""
+    """None means those that the nodes name."""
     towers: tuple[str, ...] | None = None
     """Likewise."""
     other_nodes: tuple[str, ...] = ()
@@ -35,11 +35,11 @@ class Settings:
     def nodes(self) -> tuple[str, ...]:
         return self.node, *self.other_nodes
 
-    def relays_at(self, node: NodeInfo) -> tuple[str, ...]:
-        return _named(node.relay, "ws") if self.relays is None else self.relays
+    def relays_at(self, *nodes: NodeInfo) -> tuple[str, ...]:
+        return _named((one.relay for one in nodes), "ws") if self.relays is None else self.relays
 
-    def towers_at(self, node: NodeInfo) -> tuple[str, ...]:
-        return _named(node.tower, "http") if self.towers is None else self.towers
+    def towers_at(self, *nodes: NodeInfo) -> tuple[str, ...]:
+        return _named((one.tower for one in nodes), "http") if self.towers is None else self.towers
 
     def overridden(
         self, node: str | None = None, relays: Sequence[str] = (), towers: Sequence[str] = ()
@@ -99,11 +99,13 @@ class Settings:
         )
 
 
-def _named(url: str | None, scheme: str) -> tuple[str, ...]:
-    """What a node names is no reason to stop watching, even if it is no URL."""
-    with suppress(ManoError):
-        return (parse_url(url, scheme),) if url else ()
-    return ()
+def _named(urls: Iterable[str | None], scheme: str) -> tuple[str, ...]:
+    """By any of the nodes, so that none can hide a source of receipts, or stop the watch."""
+    named = []
+    for url in filter(None, urls):
+        with suppress(ManoError):
+            named.append(parse_url(url, scheme))
+    return tuple(dict.fromkeys(named))
 
 
 def _typed(typed: Sequence[str], scheme: str) -> tuple[str, ...] | None:

@@ -116,14 +116,18 @@ def in_memory() -> sqlite3.Connection:
 
 
 def note_file(db: sqlite3.Connection, identity: str) -> None:
-    """Rule 10: a store that finds itself in another file is a copy, and doubts all its games."""
+    """Rule 10: a store that finds itself in another file is a copy, and may be an old one.
+
+    So may one that 0.2.0 wrote, which noted no file. Most are not, and they still agree unasked.
+    """
     if db.execute("SELECT identity FROM file").fetchone() != (identity,):
         with db:
             db.execute("BEGIN IMMEDIATE")
+            if (noted := db.execute("SELECT identity FROM file").fetchone()) == (identity,):
+                return  # Another process was first.
             db.execute(
-                "UPDATE games SET doubt = ?, doubted = 1 "
-                "WHERE NOT ended AND EXISTS (SELECT 1 FROM file WHERE identity != ?)",
-                (Doubt.RESTORED, identity),
+                "UPDATE games SET doubt = ?, doubted = doubted OR ? WHERE NOT ended AND doubt = ?",
+                (Doubt.COPIED, noted is not None, Doubt.NONE),
             )
             db.execute("REPLACE INTO file VALUES (1, ?)", (identity,))
 

@@ -28,12 +28,13 @@ _HOLDS = {
     Hold.RESIGNED: "you have resigned this game",
     Hold.CLOSING: "the opponent has resigned, and the pot is yours without another move",
     Hold.UNHEARD: (
-        "no relay or tower has answered since this wallet started, so it may be an old copy: "
-        "bring one back, or play without them by --relay none --tower none"
+        "no relay or tower has confirmed its moves since this wallet started, so it may be an old "
+        "copy: bring one back, or play without them by --relay none --tower none"
     ),
     Hold.RESTORED: (
-        "this wallet was restored, and neither moves nor claims until its relays and towers give "
-        "their receipts: bring them back, or leave out one that is gone with --relay or --tower"
+        "this wallet was restored, copied or upgraded, and neither moves nor claims until its "
+        "relays and towers give their receipts: bring them back, or leave out one that is gone "
+        "with --relay or --tower"
     ),
 }
 

@@ -87,11 +87,15 @@ class Core:
 
     @property
     def relays(self) -> tuple[str, ...]:
-        return self.settings.relays_at(self.info)
+        return self.settings.relays_at(*self._infos)
 
     @property
     def towers(self) -> tuple[str, ...]:
-        return self.settings.towers_at(self.info)
+        return self.settings.towers_at(*self._infos)
+
+    @property
+    def _infos(self) -> list[NodeInfo]:
+        return [node.info for node in self.nodes.all if node.info]
 
     async def check_node(self, after: int | None = None) -> NodeInfo:
         """Ask the node where it stands, and refuse one that is on another chain."""

@@ -30,4 +30,5 @@ async def stakes_of(core: Core, app: App) -> Stakes:
 async def require_own_chain(core: Core, app: App) -> None:
     """Another folder may hold the same words, and a game with this id, on another chain."""
     if core.store.genesis_of(app.id) is None:
+        core.seat_in(app)
         await stakes_of(core, app)

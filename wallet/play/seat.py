@@ -57,6 +57,8 @@ class Autonomy:
     client_text: str = ""
     attended: bool = False
     """A person is at the table, and would like to make the winning move themselves."""
+    scripted: bool = False
+    """A program chooses the moves."""
 
 
 ONLY_LOOKING = Autonomy(acts=False)
@@ -353,12 +355,14 @@ class Seat:
             caught_up=self.caught_up,
             # They answer only to the key.
             replies=tuple(link.replied for link in self._links) if core.unlocked else (False,),
+            short_replies=sum(link.replied_short for link in self.towers),
             staked_here=self.app.id in core.staked,
             resigned=record.resigned,
             resignation_unsent=bool(self.relays) and not record.resignation_sent,
             opponent_says_resigned=record.opponent_resigned,
             withdrawing=self.withdrawing,
             bot=autonomy.bot,
+            scripted=autonomy.scripted,
             last_resort=autonomy.last_resort,
             attended=autonomy.attended,
             protocol=core.info.protocol,
@@ -384,7 +388,7 @@ class Seat:
 
         def heard() -> bool:
             tried = all(link.replied or link.failed for link in self._links)
-            doubted = self.record.doubt is Doubt.RESTORED
+            doubted = self.record.doubt is not Doubt.NONE
             return tried and not (doubted and any(link.awaits_opponent for link in self.relays))
 
         if not self.caught_up:

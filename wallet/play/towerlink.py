@@ -32,7 +32,7 @@ class TowerLink:
         self.url, self._tower = url, core.outside.tower(url)
         self._core, self._journal, self._troubles = core, journal, troubles
         self._review = review
-        self.replied = False
+        self.replied = self.replied_short = False
         self.asked: Chain | None = None
         """The chain that I held when the tower was last asked for its own, and answered."""
         self.failures = 0
@@ -87,6 +87,7 @@ class TowerLink:
         if not self.replied or (before.position.finished and before is not self.asked):
             if receipts := await self._tower.receipts(*login):
                 journal.offer(1, receipts, core.info.height)
+            self.replied_short = len(receipts) < core.store.signed_seq(journal.terms.app_id)
             held, self.replied, self.asked = len(receipts), True, before
         resigned = journal.record.resigned  # One made during the release might not last.
         chain = ending_in_own_move(await journal.release(), journal.seat)

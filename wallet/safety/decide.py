@@ -5,7 +5,7 @@ from dataclasses import replace
 from mano.channel.apps import App, Status
 from mano.channel.replay import Chain
 from mano.wallet.safety.closing import can_close, gives_me_the_pot, with_closing
-from mano.wallet.safety.doubt import doubt_after, may_be_behind, present_doubt
+from mano.wallet.safety.doubt import doubt_after, is_collecting, may_be_behind, present_doubt
 from mano.wallet.safety.forks import ending_in_own_move, take_in_claim
 from mano.wallet.safety.leaving import may_leave
 from mano.wallet.safety.situation import (
@@ -83,7 +83,7 @@ def _for_a_game(now: Situation, chain: Chain) -> Decision:
     if closing and deadline is None and hold is not Hold.OVER:
         hold = Hold.CLOSING
     unasked, move = (None, None) if hold else _unasked_move(now, chain, left)
-    if unasked and _awaits_a_source(now, left):
+    if (unasked or (now.scripted and not hold)) and _awaits_a_source(now, left):
         hold, unasked, move = Hold.UNHEARD, None, None
     claim_hold = None if filing or claim_timeout or closing else _claim_hold(now, chain)
 
@@ -93,7 +93,7 @@ def _for_a_game(now: Situation, chain: Chain) -> Decision:
     needs = {
         Need.MOVE: urgent and now.caught_up and not unasked and hold in (None, Hold.RESTORED),
         Need.FEE: pays and now.balance < now.fee,
-        Need.SOURCES: hold is Hold.RESTORED or (doubt is Doubt.RESTORED and bool(now.secrets)),
+        Need.SOURCES: hold is Hold.RESTORED or (is_collecting(now) and bool(now.secrets)),
         Need.A_SOURCE: hold is Hold.UNHEARD,
         Need.ONE_COPY: doubt is Doubt.SECOND_COPY and not chain.position.finished,
     }
@@ -111,6 +111,7 @@ def _for_a_game(now: Situation, chain: Chain) -> Decision:
         claim_hold=claim_hold,
         suggests_claim=waiting and now.silent_blocks >= ASK_AFTER_BLOCKS * now.app.pace,
         resignation=None if chain.position.finished else _resignation(now, closing),
+        unconfirmed=chain.position.finished and now.caught_up and may_be_behind(now),
     )
 
 
@@ -166,7 +167,7 @@ def _finish(now: Situation, chain: Chain) -> Chain | None:
     if claim is not None or position.turn == now.seat or now.patience is None:
         return None
     # Rule 10: what looks like their silence may be a move of theirs that I have not found yet.
-    if not now.caught_up or now.node_behind or now.doubt is Doubt.RESTORED:
+    if not now.caught_up or now.node_behind or is_collecting(now):
         return None
     return chain if now.silent_blocks >= now.patience * now.app.pace else None
 
@@ -190,7 +191,7 @@ def _claim_hold(now: Situation, chain: Chain) -> Hold | None:
     claim = now.app.claim
     if not chain.position.finished and chain.position.turn == now.seat:
         return Hold.MY_TURN
-    if now.doubt is Doubt.RESTORED:
+    if is_collecting(now):
         return Hold.RESTORED
     if not now.app.channel:
         return Hold.TOO_EARLY
@@ -210,7 +211,7 @@ def _hold(now: Situation, chain: Chain, left: int | None) -> Hold | None:
         return Hold.NOT_MY_TURN
     if now.signed_seq > chain.seq:
         return Hold.ALREADY_SIGNED  # Rule 2. The store refuses as well.
-    if now.doubt is Doubt.RESTORED and not _pressed(now, left, DOUBT_ENDS):
+    if is_collecting(now) and not _pressed(now, left, DOUBT_ENDS):
         return Hold.RESTORED  # Rule 10.
     return None
 
@@ -240,7 +241,8 @@ def _unasked_move(
 
 def _awaits_a_source(now: Situation, left: int | None) -> bool:
     """Rule 10. Once this process has signed a move, to wait with the next would save nothing."""
-    return now.signed_here is None and may_be_behind(now) and not _pressed(now, left, DOUBT_ENDS)
+    unheard = now.caught_up and now.signed_here is None and may_be_behind(now)
+    return unheard and not _pressed(now, left, DOUBT_ENDS)
 
 
 def _pressed(now: Situation, left: int | None, blocks: int) -> bool:

@@ -4,24 +4,29 @@ from mano.channel.replay import Chain
 from mano.wallet.safety.forks import lacks_a_move
 from mano.wallet.safety.situation import Doubt, Situation
 
+_UNTIL_ALL_REPLY = Doubt.RESTORED, Doubt.COPIED
+
 
 def doubt_after(doubt: Doubt, mine: Chain, offered: Chain, seat: int) -> Doubt:
-    """A receipt of mine that I do not know is news, except while I am collecting them."""
-    if doubt is Doubt.NONE and lacks_a_move(mine, offered, seat):
+    """A receipt of mine that I do not know is news, except to a wallet that was restored."""
+    if doubt is not Doubt.RESTORED and lacks_a_move(mine, offered, seat):
         return Doubt.SECOND_COPY
     return doubt
 
 
 def present_doubt(now: Situation) -> Doubt:
-    """A restored wallet is whole again once every source has given what it holds."""
-    collected = now.doubt is Doubt.RESTORED and now.caught_up and all(now.replies)
+    """A store is whole again once every source has given what it holds."""
+    collected = now.doubt in _UNTIL_ALL_REPLY and now.caught_up and all(now.replies)
     return Doubt.NONE if collected else now.doubt
 
 
+def is_collecting(now: Situation) -> bool:
+    """A store with a reason to doubt itself needs every source, since some may be the rival's."""
+    return now.doubt in _UNTIL_ALL_REPLY or (now.doubt is not Doubt.NONE and not all(now.replies))
+
+
 def may_be_behind(now: Situation) -> bool:
-    """Any store may have been put back, so it needs one source. One that doubts needs all."""
-    if not now.caught_up:
+    """Any other may still have been put back, so it needs one that was keeping up with it."""
+    if not now.caught_up or is_collecting(now):
         return True
-    if now.doubt is not Doubt.NONE:
-        return not all(now.replies)
-    return bool(now.replies) and not (now.staked_here or any(now.replies))
+    return not (now.staked_here or all(now.replies) or sum(now.replies) > now.short_replies)

@@ -17,6 +17,8 @@ class Doubt(StrEnum):
     NONE = "none"
     RESTORED = "restored"
     """The game is older than this store, and not every source has given its receipts yet."""
+    COPIED = "copied"
+    """The store is in another file than it was, and not every source has given its receipts yet."""
     SECOND_COPY = "second_copy"
     """A receipt under my key came from elsewhere: an old backup, or another copy at play."""
 
@@ -46,6 +48,8 @@ class Situation:
     """My relays and towers have had a few seconds to add what they hold."""
     replies: tuple[bool, ...] = ()
     """For each of them, whether it has done so since this process opened the game."""
+    short_replies: int = 0
+    """How many of those came from a tower that lacked my last move, and so may lack later ones."""
     staked_here: bool = False
     """This very process staked on the game, so its store is no old copy."""
     resigned: bool = False
@@ -56,6 +60,8 @@ class Situation:
     withdrawing: bool = False
     bot: bool = False
     """The bot makes every move."""
+    scripted: bool = False
+    """A program chooses the moves, and would not notice an old position as a person does."""
     last_resort: bool = True
     """The bot moves rather than let the pot be forfeited."""
     attended: bool = False
@@ -166,6 +172,8 @@ class Decision:
     resignation: Resignation | None = None
     may_leave: bool = False
     """Nothing need watch this game any longer."""
+    unconfirmed: bool = False
+    """The game looks finished, to a store that may be behind."""
 
     @property
     def my_turn(self) -> bool:

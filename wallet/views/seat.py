@@ -124,6 +124,8 @@ class SeatView:
     """Why the wallet does not give it unasked."""
     agreed: Pays | None = None
     agreement_sent: bool = False
+    unconfirmed: bool = False
+    """The game looks finished, but the relays and towers have not shown that this is all of it."""
     closing: bool = False
     """The wallet holds an agreement with which to close the game."""
 

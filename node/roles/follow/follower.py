@@ -69,7 +69,8 @@ class Follower:
         node = self._node
         info = await peer.info_of(node.genesis)
         while True:
-            node.upstream_relay, node.upgrade_to = info.relay, min(info.protocol, NEWEST_PROTOCOL)
+            node.upstream_relay, node.upstream_tower = info.relay, info.tower
+            node.upgrade_to = min(info.protocol, NEWEST_PROTOCOL)
             node.metrics.upstream_height.set(info.height)
             if info.height - node.tip.height > TOLERATED_LAG:
                 node.report(f"catching up with {peer.url}, which is at block {info.height}")

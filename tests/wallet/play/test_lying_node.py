@@ -10,13 +10,15 @@ from mano.channel.replay import Chain
 from mano.channel.replies import Effect, Progress, TransactionStatus
 from mano.rules.casino.match import Casino
 from mano.rules.casino.terms import SHOWDOWN
+from mano.service.proofs import STAKES_SECONDS
 from mano.wallet.home.settings import Settings
 from mano.wallet.home.store import Store
+from mano.wallet.play.core import SETTINGS_SECONDS
 from mano.wallet.play.seat import Autonomy
 from mano.wallet.play.stakes import quote_join
 from mano.wallet.safety import drafts
 from mano.wallet.safety.leaving import LOSER_WAITS
-from tests.bent import Bent
+from tests.bent import HANGS, Bent
 from tests.liars import DOWN
 from tests.simulation.keys import CHEAT, HONEST
 from tests.simulation.loop import logged_faults
@@ -252,3 +254,38 @@ def test_a_narrow_loser_stays_at_the_table_until_the_result_is_filed(stage):
     done = []
     scene.do(lambda seat: done.append(seat.done))
     assert scene.seat.decision.filing and done == [False]
+
+
+def test_a_node_that_never_shows_the_stakes_holds_the_watch_up_for_a_while_only(stage):
+    scene = stage()
+    scene.wallet.replace_store(None)
+    restart(scene, {"stake": DOWN}, {"stake": HANGS})
+    watcher = scene.wallet._watcher
+    watcher.core.nodes.all[0].client.bends.clear()
+    scene.wait(STAKES_SECONDS)
+    scene.mine()
+    assert (scene.seat.started, watcher.failures) == (True, {})
+
+
+def test_no_node_hides_the_relay_or_the_tower_that_another_names(stage):
+    scene = stage(tower=True)
+
+    def naming(**urls):
+        return {"info": lambda info: replace(info, **urls), "feed": None}
+
+    restart(scene, naming(relay="no url at all"), naming(relay="ws://relay", tower="http://tower"))
+    core = scene.seat.core
+    core.settings = Settings("http://first", other_nodes=("http://second",))
+    assert (core.relays, core.towers) == (("ws://relay",), ("http://tower",))
+
+
+def test_nodes_that_are_replaced_while_one_hangs_do_not_take_the_watch_with_them(stage):
+    scene = stage()
+    scene.play("a1 b2 c3")
+    restart(scene, {"info": HANGS}, {"info": DOWN})
+    scene.wallet.node = lambda url: scene.wallet._client
+    scene.wait(SETTINGS_SECONDS)
+    scene.wait(5)
+    scene.claim(scene.heard.prefix(2))
+    scene.mine()
+    assert scene.node.app.claim.final_seq == 3

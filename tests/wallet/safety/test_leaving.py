@@ -80,7 +80,10 @@ def test_a_move_of_mine_past_the_claim_could_still_be_filed():
     ],
 )
 def test_a_copy_that_may_be_behind_takes_no_ending_for_the_end(chain, facts, leaves):
-    assert decided(chain, chain, **facts).may_leave is leaves
+    decision = decided(chain, chain, **facts)
+    assert decision.may_leave is leaves
+    assert decision.unconfirmed is (not leaves and "caught_up" not in facts)
+    assert not decided(chain.prefix(2), **facts).unconfirmed
 
 
 def test_who_resigns_stays_until_that_is_told():

@@ -124,6 +124,8 @@ class TestRule10Doubt:
             (Doubt.NONE, "a1 b2 c1", Doubt.SECOND_COPY),
             (Doubt.NONE, "c3", Doubt.SECOND_COPY),
             (Doubt.RESTORED, "a1 b2 c1", Doubt.RESTORED),
+            (Doubt.COPIED, "a1 b2 c1", Doubt.SECOND_COPY),
+            (Doubt.COPIED, "a1 b2", Doubt.COPIED),
         ],
     )
     def test_an_unknown_receipt_of_mine_means_a_second_copy(self, doubt, offered, after):
@@ -142,6 +144,7 @@ class TestRule10Doubt:
         [
             ({"replies": (True, True)}, Doubt.NONE),
             ({"replies": ()}, Doubt.NONE),
+            ({"replies": (True,), "doubt": Doubt.COPIED}, Doubt.NONE),
             ({"replies": (True, False)}, Doubt.RESTORED),
             ({"replies": (True, True), "caught_up": False}, Doubt.RESTORED),
             ({"replies": (True, True), "doubt": Doubt.SECOND_COPY}, Doubt.SECOND_COPY),
@@ -166,6 +169,8 @@ class TestRule10Doubt:
         [
             {"replies": (False, True)},
             {"replies": ()},
+            {"replies": (True, True, False), "short_replies": 1},
+            {"replies": (True,), "short_replies": 1},
             {"left": 120},
             {"staked_here": True},
             {"signed_here": played()},
@@ -177,3 +182,18 @@ class TestRule10Doubt:
 
     def test_a_person_may_move_with_every_source_down(self):
         assert decided(played("a1 b2"), replies=(False,)).hold is None
+
+    def test_a_tower_that_lacked_my_last_move_vouches_for_nothing(self):
+        bet = played("commit 100", game=casino("fukubukuro"))
+        assert decided(bet, replies=(True, False), short_replies=1).hold is Hold.UNHEARD
+
+    def test_a_program_waits_where_a_person_may_move(self):
+        facts = {"replies": (False,), "scripted": True}
+        assert decided(played("a1 b2"), **facts).hold is Hold.UNHEARD
+        assert decided(played("a1"), **facts).hold is Hold.NOT_MY_TURN
+        assert decided(played("a1 b2"), caught_up=False, **facts).needs == ()
+
+    @pytest.mark.parametrize("doubt", [Doubt.COPIED, Doubt.SECOND_COPY])
+    def test_a_copy_takes_no_move_even_by_hand_until_every_source_has_replied(self, doubt):
+        assert decided(played("a1 b2"), doubt=doubt, replies=(True, False)).hold is Hold.RESTORED
+        assert decided(played("a1 b2"), doubt=doubt, replies=(True, True)).hold is None

@@ -28,11 +28,11 @@ from tests.node.live import new_chain, running_node
 from tests.node.processes import command, eventually, watched
 from tests.node.roles.follow.forger import forging
 
-RELAY = "ws://relay.invalid:7701"
+RELAY, TOWER = "ws://relay.invalid:7701", "http://tower.invalid:7702"
 
 
 async def test_a_follower_reaches_the_same_state_from_an_empty_folder(tmp_path):
-    async with running_node(new_chain(tmp_path / "producer"), RELAY) as producer:
+    async with running_node(new_chain(tmp_path / "producer"), RELAY, TOWER) as producer:
         app = await producer.start()
         await producer.apply(JOINER, settlement(app, OPENER_WINS[:2]))
         await producer.apply(CREATOR, settlement(app, OPENER_WINS))
@@ -45,7 +45,7 @@ async def test_a_follower_reaches_the_same_state_from_an_empty_folder(tmp_path):
             for path in "/blocks/latest", "/supply", f"/apps/{app.id}", f"/apps/{app.id}/claims":
                 assert await follower.get(path) == await producer.get(path)
             assert (await follower.app(app.id)).result.kind == "win"
-            assert (await follower.info()).relay == RELAY
+            assert ((info := await follower.info()).relay, info.tower) == (RELAY, TOWER)
             assert await follower.gauge("upstream_height") == height + 1
             assert await follower.gauge("producing") == 0
 
