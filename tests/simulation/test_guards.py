@@ -17,8 +17,16 @@ from mano.rules.casino.match import Casino
 from mano.rules.errors import IllegalMove, ManoError
 from mano.wallet.home.store import in_memory
 from mano.wallet.play import actions
-from mano.wallet.play.events import OpponentResigned, Part, ResignationSaid, Sent
-from mano.wallet.play.seat import CATCH_UP_SECONDS, FLUSH_SECONDS, TOWERS_FIRST_SECONDS, Autonomy
+from mano.wallet.play.core import Core
+from mano.wallet.play.events import Behind, OpponentResigned, Part, ResignationSaid, Sent
+from mano.wallet.play.seat import (
+    AGREEMENT_SECONDS,
+    CATCH_UP_SECONDS,
+    CLOSE_BLOCKS,
+    FLUSH_SECONDS,
+    TOWERS_FIRST_SECONDS,
+    Autonomy,
+)
 from mano.wallet.safety.decide import DOUBT_ENDS, LAST_RESORT
 from mano.wallet.safety.situation import Doubt, Hold, Need, Unasked, Unsure
 from tests.simulation.keys import CHEAT, HONEST
@@ -650,3 +658,67 @@ def test_a_store_that_was_put_back_waits_for_a_source_and_then_overrides(stage):
     scene.mine(5)
     scene.wait(CATCH_UP_SECONDS)
     assert (scene.seat.chain.receipts, filed(scene)) == (scene.heard.receipts, [3])
+
+
+def done(scene):
+    answers = []
+    scene.do(lambda seat: answers.append(seat.done))
+    return answers.pop()
+
+
+def test_a_winner_stays_a_moment_for_an_agreement_and_no_longer(stage):
+    scene = stage(protocol=2)
+    scene.play("a1 a2 b1 b2")
+    scene.wait(AGREEMENT_SECONDS)
+    scene.move("c1")
+    scene.mine()
+    scene.wait(AGREEMENT_SECONDS - 1)
+    assert (scene.seat.decision.may_leave, done(scene)) == (True, False)
+    scene.wait(1)
+    assert done(scene)
+
+
+def test_a_winner_who_gets_the_agreement_stays_for_its_close_a_few_blocks_at_most(stage):
+    scene = stage(protocol=2)
+    scene.play("a1 a2 b1 b2 c1")
+    scene.mine()
+    scene.node.drop_until(1_000)
+    scene.carry(resignation(scene))
+    scene.wait(AGREEMENT_SECONDS + CLOSE_BLOCKS * BLOCK_SECONDS - 1)
+    assert not done(scene)
+    scene.wait(1)
+    assert done(scene)
+
+
+@pytest.mark.parametrize("relay", ["up", "down", "none"])
+def test_who_resigns_stays_until_a_relay_has_it_if_there_is_one(stage, relay):
+    scene = stage(protocol=2)
+    if relay == "none":
+        scene.wallet.relays.clear()
+    scene.relay.down_until = 1_000 * (relay == "down")
+    scene.wallet.stop()
+    scene.look()
+    scene.do(lambda seat: actions.resign(seat, withdraw=False))
+    assert done(scene) is (relay != "down")
+
+
+def test_a_restored_wallet_that_is_locked_has_asked_nobody(stage, monkeypatch):
+    scene = stage(acts=False)
+    monkeypatch.setattr(Core, "unlocked", False)
+    scene.wallet.replace_store(None)
+    scene.look()
+    scene.wait(CATCH_UP_SECONDS)
+    assert (scene.seat.caught_up, scene.seat.record.doubt) == (True, Doubt.RESTORED)
+
+
+def test_a_copy_says_once_that_it_was_behind_and_then_stops_playing_unattended(stage):
+    scene, told = stage(bot=True), []
+    backup = scene.wallet.disk.image()
+    scene.send(scene.answered())
+    scene.wallet._report = told.append
+    scene.wallet.replace_store(backup, in_place=False)
+    scene.look()
+    scene.send(scene.answered())
+    scene.wait(CATCH_UP_SECONDS)
+    assert told == [Behind(scene.node.app.id)]
+    assert (scene.seat.chain.seq, scene.seat.decision.needs) == (4, (Need.ONE_COPY,))
