@@ -51,7 +51,9 @@ async def _measure(host, origin):
         """With an empty cache, and both from one plain server."""
         began = time.perf_counter()
         page = await browser.open(url, expected=NOISE)
-        await page.get_by_text(text).wait_for()
+        # Playwright's own wait looks only twice a second by then.
+        while not await page.get_by_text(text).count():
+            await asyncio.sleep(0.02)
         took = time.perf_counter() - began
         await page.context.close()
         return took

@@ -128,7 +128,7 @@ def test_a_copy_that_is_behind_reveals_nothing_and_agrees_to_nothing(own_world, 
 
 
 def test_a_timer_stays_for_the_move_that_a_silent_relay_holds_up(tmp_path):
-    with World(tmp_path, block_time=0.05) as world:
+    with World(tmp_path, block_time=0.1) as world:
         game_id, house, rival = world.game(world.player(), world.player(), "casino", table="dice")
         house.move(game_id)
         rival.move(game_id, "under 50 100")
