@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from playwright.async_api import async_playwright, expect
 
 from tests.conftest import lacking
+from tests.network import steady_network
 
 DESKTOP, PHONE = {"width": 1200, "height": 900}, {"width": 375, "height": 740}
 FAR = "far.test"
@@ -60,15 +61,16 @@ async def browsing():
     program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
     if program is None:
         lacking("Chromium is not on PATH")
-    async with async_playwright() as playwright:
-        chromium = await playwright.chromium.launch(executable_path=program, args=_OPTIONS)
-        browser = Browser(chromium)
-        try:
-            yield browser
-        finally:
-            await chromium.close()
-            # Also when the test has failed, since this is the likelier cause.
-            assert not browser.errors, "\n".join(browser.errors)
+    with steady_network():
+        async with async_playwright() as playwright:
+            chromium = await playwright.chromium.launch(executable_path=program, args=_OPTIONS)
+            browser = Browser(chromium)
+            try:
+                yield browser
+            finally:
+                await chromium.close()
+                # Also when the test has failed, since this is the likelier cause.
+                assert not browser.errors, "\n".join(browser.errors)
 
 
 async def fits(page):

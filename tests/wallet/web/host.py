@@ -17,6 +17,7 @@ from mano.service.tasks import alongside
 from mano.wallet.web.compiled import engine
 from tests.browsing import PHONE
 from tests.conftest import lacking
+from tests.network import changing_network
 from tests.programs import BIN, Process, until
 from tests.wallet.browser.ui import button
 from tests.world import World
@@ -54,19 +55,24 @@ def other_machine():
     def ip(words):
         subprocess.run(["ip", *words.split()], check=True)
 
+    def unplug():
+        with changing_network():
+            ip(f"link delete {name}")
+
     number = os.getpid() * 4 + next(_machines)
     name, wire = f"mano{number}", number % 2**14 * 4
     here, there = (f"198.18.{wire // 256}.{wire % 256 + end}" for end in (1, 2))
     with ExitStack() as stack:
         ip(f"netns add {name}")
         stack.callback(ip, f"netns delete {name}")
-        ip(f"link add {name} type veth peer name wire netns {name}")
-        stack.callback(ip, f"link delete {name}")
-        for side, link, address in ("", name, here), (f"-n {name}", "wire", there):
-            ip(f"{side} address add {address}/30 dev {link}")
-            # An IPv6 address would come a moment later, and Chromium drop its requests at that.
-            ip(f"{side} link set {link} addrgenmode none")
-            ip(f"{side} link set {link} up")
+        with changing_network():
+            ip(f"link add {name} type veth peer name wire netns {name}")
+            stack.callback(unplug)
+            for side, link, address in ("", name, here), (f"-n {name}", "wire", there):
+                ip(f"{side} address add {address}/30 dev {link}")
+                # An IPv6 address would come a moment later.
+                ip(f"{side} link set {link} addrgenmode none")
+                ip(f"{side} link set {link} up")
         ip(f"-n {name} link set lo up")
         yield (shutil.which("ip"), "netns", "exec", name), there, here
 
