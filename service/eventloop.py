@@ -14,6 +14,8 @@ from typing import Any, TypeVar
 
 import uvloop
 
+from mano.service.children import kill_children
+
 T = TypeVar("T")
 
 TETHER = "MANO_TETHERED"
@@ -53,6 +55,8 @@ def run(main: Coroutine[Any, Any, T], stop_awaits: str = _DUE) -> T:
             return runner.run(interruptible())
     except asyncio.CancelledError:
         raise KeyboardInterrupt from None
+    finally:
+        kill_children()
 
 
 def heed_ctrl_c(stop_awaits: str = _DUE) -> None:
@@ -71,7 +75,7 @@ def heed_ctrl_c(stop_awaits: str = _DUE) -> None:
 
     def second() -> None:
         # A thread cannot be cancelled, and would be waited for.
-        last_resort = threading.Timer(LAST_SECONDS, os._exit, [1])
+        last_resort = threading.Timer(LAST_SECONDS, _end_at_once)
         last_resort.daemon = True
         last_resort.start()
         cut_short()
@@ -82,6 +86,11 @@ def heed_ctrl_c(stop_awaits: str = _DUE) -> None:
             loop.call_later(CUT_SECONDS, cut_short)
 
     loop.add_signal_handler(signal.SIGINT, first)
+
+
+def _end_at_once() -> None:
+    kill_children()
+    os._exit(1)
 
 
 def run_server(main: Coroutine[Any, Any, None]) -> None:

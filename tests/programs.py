@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 BIN = Path(sys.executable).parent
@@ -17,6 +18,12 @@ def until(condition, what="the condition", seconds=60):
             raise TimeoutError(f"waited {seconds} seconds for {what}")
         time.sleep(0.02)
     return value
+
+
+def is_alive(pid):
+    with suppress(FileNotFoundError, ProcessLookupError):
+        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+    return False
 
 
 def environment(extra=None):

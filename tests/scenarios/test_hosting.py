@@ -20,7 +20,7 @@ from mano.channel.statements import login_digest
 from mano.service.children import NTFY_TOKEN
 from mano.wallet.home.keys import Keys
 from mano.wallet.local.host import FEE
-from tests.programs import BIN, Process, until
+from tests.programs import BIN, Process, is_alive, until
 from tests.relay.client import Game, log_in, turned_away
 from tests.scenarios.terminal import Terminal
 from tests.wallet.web.host import other_machine
@@ -164,9 +164,3 @@ def test_ctrl_c_with_a_hung_node_says_what_it_awaits_and_leaves_no_server(
                 terminal.popen.send_signal(signal.SIGINT)
             terminal.popen.wait(60)
             until(lambda: not is_alive(node))
-
-
-def is_alive(pid):
-    with suppress(FileNotFoundError, ProcessLookupError):
-        return "zombie" not in Path(f"/proc/{pid}/status").read_text()
-    return False

@@ -3,7 +3,7 @@ import signal
 import pytest
 
 from mano.service.eventloop import TETHER
-from tests.programs import Process
+from tests.programs import Process, is_alive, until
 
 SERVER = """
 import asyncio
@@ -69,3 +69,34 @@ def test_a_second_ctrl_c_ends_every_wait_and_thread_but_lets_last_words_be_said(
             program.wait_for(cue)
             program.popen.send_signal(signal.SIGINT)
         assert (program.wait(), program.output.splitlines()[-1]) == (1, "last words")
+
+
+PARENT = """
+import asyncio, sys, threading
+from mano.service.children import adopt
+from mano.service.eventloop import run
+
+async def main():
+    asleep = asyncio.create_subprocess_exec("sleep", "600", start_new_session=True)
+    print("child", adopt(await asleep).pid, flush=True)
+    if "stuck" in sys.argv:
+        try:
+            print("ready", flush=True)
+            await asyncio.Future()
+        finally:
+            print("stopping", flush=True)
+            await asyncio.to_thread(threading.Event().wait)
+
+run(main(), "a thread")
+"""
+
+
+@pytest.mark.parametrize("end", ["returns", "stuck"])
+def test_a_child_that_no_clean_up_reached_ends_with_its_parent(tmp_path, end):
+    with Process(tmp_path / "log", "python", "-c", PARENT, end) as parent:
+        child = int(parent.wait_for("child").split()[1])
+        for cue in ("ready", "stopping") if end == "stuck" else ():
+            parent.wait_for(cue)
+            parent.popen.send_signal(signal.SIGINT)
+        parent.wait()
+    until(lambda: not is_alive(child))

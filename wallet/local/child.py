@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from mano.rules.errors import ManoError
-from mano.service.children import NTFY_TOKEN
+from mano.service.children import NTFY_TOKEN, adopt, kill
 from mano.service.endpoints import EVERY_ADDRESS, Endpoint
 from mano.service.eventloop import TETHER
 from mano.service.files import is_full, make_private
@@ -59,7 +59,7 @@ class Child:
             missed = 0 if await answers(local_url(self._at)) else missed + 1
             if missed >= MISSED_CHECKS:
                 say(f"The {self.name} has stopped answering, so it is being started again.")
-                self._kill()
+                kill(process)
                 await process.wait()
                 await self.serve(self._at, *self._arguments)
                 say(f"The {self.name} is back.")
@@ -73,12 +73,7 @@ class Child:
                 with suppress(TimeoutError):
                     await asyncio.wait_for(process.wait(), STOP_SECONDS)
             finally:
-                self._kill()
-
-    def _kill(self) -> None:
-        if self._process and self._process.returncode is None:
-            with suppress(ProcessLookupError):
-                self._process.kill()
+                kill(process)
 
     async def _start(self, arguments: Sequence[str]) -> Process:
         """In a session of its own, so that Ctrl-C reaches the parent alone, which stops it."""
@@ -98,7 +93,7 @@ class Child:
                 env={**environment, TETHER: "1"},
                 start_new_session=True,
             )
-        return self._process
+        return adopt(self._process)
 
     def _failure(self) -> ManoError:
         last = (self._log.read_text(errors="replace").splitlines() or [""])[-1]
