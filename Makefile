@@ -18,11 +18,11 @@ demo: .venv/programs
 	@$(BIN)/mano demo $(ARGS)
 
 test: .venv/dev bytecode
-	@$(BIN)/python -m mano.wallet.web
+	@$(BIN)/python -m mano.wallet.pages.standalone
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 quick: .venv/dev bytecode
-	$(BIN)/python -m pytest -p tests.quick -q -rfE -n auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -p tests.kit.quick -q -rfE -n auto --maxprocesses 4 --dist worksteal $(ARGS)
 
 lint: .venv/dev links $(BIOME)
 	$(BIN)/ruff check .
@@ -38,13 +38,13 @@ bytecode: .venv/dev
 # mypy, import-linter and editors do not follow `package-dir`. They read this picture of an install.
 links: | $(BIN)/pip
 	@rm -rf $(LINKS) && mkdir -p $(LINKS)/mano
-	@ln -s $(addprefix ../../../,$(wildcard mano/*.*) $(PACKAGES)) $(LINKS)/mano
+	@ln -s $(addprefix ../../../,$(filter-out %/__pycache__,$(wildcard mano/*)) $(PACKAGES)) $(LINKS)/mano
 
 bench: .venv/dev bytecode
-	$(BIN)/python -m tests.bench $(ARGS)
+	$(BIN)/python -m bench $(ARGS)
 
 load: .venv/dev
-	$(BIN)/python -m tests.load $(ARGS)
+	$(BIN)/python -m bench.load $(ARGS)
 
 soak: .venv/dev
 	$(BIN)/python -m tests.simulation.soak $(ARGS)
@@ -63,7 +63,7 @@ fuzz: .venv/fuzz
 
 PARTS ?= ledger safety seat
 mutate: .venv/mutate
-	for part in $(PARTS); do $(BIN)/python -m tests.mutate $$part $(ARGS) || exit; done
+	for part in $(PARTS); do $(BIN)/python -m tests.mutation $$part $(ARGS) || exit; done
 
 # The programs get an environment of their own, so that they outlive this checkout.
 # setuptools would pack whatever an earlier build left in `build`.
@@ -71,7 +71,7 @@ install: python
 	rm -rf build
 	$(PYTHON) -m venv "$(INSTALLED)"
 	"$(INSTALLED)/bin/pip" install --quiet --disable-pip-version-check .
-	@"$(INSTALLED)/bin/python" -P -m mano.wallet.web
+	@"$(INSTALLED)/bin/python" -P -m mano.wallet.pages.standalone
 	mkdir -p "$(PREFIX)/bin"
 	for program in $(PROGRAMS); do ln -sf "$(INSTALLED)/bin/$$program" "$(PREFIX)/bin/"; done
 	@case ":$$PATH:" in \

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from mano.service.commands import json_option
-from mano.service.options import node_option
+from mano.service.cli.commands import json_option
+from mano.service.cli.options import node_option
 from mano.verifier.cli.game import report_game
-from mano.wallet.cli.files import game_file
-from mano.wallet.cli.options import home_option
+from mano.wallet.terminal.commands.files import game_file
+from mano.wallet.terminal.commands.options import home_option
 
 
 @click.command("game")

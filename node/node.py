@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from mano.channel.apps import short_id
 from mano.channel.signatures import Signer
-from mano.node.admission.door import Door
+from mano.node.admission.checks import Door
 from mano.node.admission.mempool import Mempool
 from mano.node.chain.batch import Batch
 from mano.node.chain.tip import Tip
@@ -24,8 +24,9 @@ from mano.node.storage.history import History
 from mano.node.storage.store import SCHEMA, Store
 from mano.rules.errors import ManoError
 from mano.rules.text import printable
-from mano.service.database import connect_async
-from mano.service.tasks import Notifier, Supervisor, now
+from mano.service.alerts.supervisor import Supervisor
+from mano.service.runtime.database import connect_async
+from mano.service.runtime.tasks import Notifier, now
 
 T = TypeVar("T")
 QUIET_BLOCKS, LEAST_QUIET_SECONDS = 4, 10.0

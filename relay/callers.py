@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
 from mano.relay.limits import Limits
-from mano.service.allowance import Allowance
-from mano.service.connections import Address, address_of, network_of
-from mano.service.endpoints import LOOPBACK
-from mano.service.recent import Recent
+from mano.service.runtime.allowance import Allowance
+from mano.service.runtime.connections import Address, address_of, network_of
+from mano.service.runtime.endpoints import LOOPBACK
+from mano.service.runtime.recent import Recent
 
 REMEMBERED_ADDRESSES = 65_536
 

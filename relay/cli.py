@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from mano.relay.server import Settings, serve
-from mano.service.commands import run_command
-from mano.service.connections import Address
-from mano.service.endpoints import Endpoint
-from mano.service.eventloop import run_server
-from mano.service.options import names_option, proxy_option
+from mano.service.cli.commands import run_command
+from mano.service.cli.options import names_option, proxy_option
+from mano.service.runtime.connections import Address
+from mano.service.runtime.endpoints import Endpoint
+from mano.service.runtime.eventloop import run_server
 
 
 @click.command("mano-relay", context_settings={"help_option_names": ["-h", "--help"]})

@@ -6,7 +6,7 @@ from contextlib import suppress
 from mano.relay import metrics
 from mano.relay.mailbox import Mailbox
 from mano.relay.store import StorageFailed, Store
-from mano.service.tasks import Supervisor
+from mano.service.alerts.supervisor import Supervisor
 
 
 class _Group:

@@ -25,8 +25,8 @@ from mano.relay.rooms import Rooms
 from mano.relay.session import Session
 from mano.relay.store import Store
 from mano.rules.errors import ManoError
-from mano.service.logins import BadLogin, OwnNames
-from mano.service.tasks import Supervisor
+from mano.service.alerts.supervisor import Supervisor
+from mano.service.runtime.logins import BadLogin, OwnNames
 
 APPS_PATH = "/v1/apps/"
 SPARE_CONNECTIONS = 32

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from mano.channel.frames import MAX_FRAME_BYTES
-from mano.service.allowance import Rate
+from mano.service.runtime.allowance import Rate
 
 
 @dataclass(frozen=True, slots=True)

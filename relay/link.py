@@ -23,7 +23,7 @@ from mano.channel.frames import SUBPROTOCOL, Refusal, encode_frame
 from mano.relay import metrics
 from mano.relay.limits import Limits
 from mano.rules.errors import ManoError
-from mano.service.allowance import Allowance
+from mano.service.runtime.allowance import Allowance
 
 
 def _newest(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:

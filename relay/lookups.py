@@ -4,10 +4,10 @@ import asyncio
 import logging
 
 from mano.channel.apps import App
-from mano.channel.client import NodeClient
 from mano.relay.limits import Limits
 from mano.relay.store import Store
 from mano.rules.errors import ManoError
+from mano.service.chain.client import NodeClient
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,6 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mano.channel.client import NodeClient
 from mano.relay.callers import Callers
 from mano.relay.commits import Commits
 from mano.relay.door import Door
@@ -15,11 +14,13 @@ from mano.relay.limits import Limits
 from mano.relay.lookups import Lookups, NodeUnreachable
 from mano.relay.rooms import Rooms
 from mano.relay.store import Store
-from mano.service.connections import Address
-from mano.service.endpoints import Endpoint, announce, make_room_for
-from mano.service.files import hold_folder
-from mano.service.logins import OwnNames
-from mano.service.tasks import Notifier, Supervisor, stop
+from mano.service.alerts.supervisor import Supervisor
+from mano.service.chain.client import NodeClient
+from mano.service.runtime.connections import Address
+from mano.service.runtime.endpoints import Endpoint, announce, make_room_for
+from mano.service.runtime.files import hold_folder
+from mano.service.runtime.logins import OwnNames
+from mano.service.runtime.tasks import Notifier, stop
 
 FIRST_CONTACT_SECONDS = 2
 

@@ -15,7 +15,7 @@ from mano.channel.frames import MAX_FRAME_BYTES
 from mano.channel.receipts import Receipt, encode_receipts, read_receipts
 from mano.relay import metrics
 from mano.rules.errors import ManoError
-from mano.service.database import Database, Schema
+from mano.service.runtime.database import Database, Schema
 
 SCHEMA = Schema(
     "relay store",

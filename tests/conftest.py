@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.inbox import Inbox
+from tests.kit.inbox import Inbox
 
 settings.register_profile(
     "seeded",

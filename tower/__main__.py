@@ -1,4 +1,4 @@
-from mano.service.commands import run_command
+from mano.service.cli.commands import run_command
 from mano.tower.cli import tower
 
 run_command(tower)

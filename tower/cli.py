@@ -7,17 +7,17 @@ import click
 
 from mano.channel.urls import DEFAULT_NODE, parse_nodes
 from mano.rules.errors import ManoError
-from mano.service.children import NTFY_TOKEN
-from mano.service.endpoints import LOOPBACK, Endpoint
-from mano.service.eventloop import run_server
-from mano.service.options import (
+from mano.service.alerts.outlets import outlets_for
+from mano.service.cli.options import (
     names_option,
     node_option,
     notify_option,
     ntfy_option,
     on_alert_option,
 )
-from mano.service.outlets import outlets_for
+from mano.service.runtime.children import NTFY_TOKEN
+from mano.service.runtime.endpoints import LOOPBACK, Endpoint
+from mano.service.runtime.eventloop import run_server
 from mano.tower.rations import DAILY
 from mano.tower.server import serve
 

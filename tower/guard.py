@@ -8,9 +8,9 @@ from mano.channel.apps import App, short_id
 from mano.channel.replies import NodeInfo
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
-from mano.service.alerts import REMINDERS, Alert
-from mano.service.nodehealth import GRACE_BLOCKS
-from mano.service.nodes import LOST_RACE, CheckedNode, Node
+from mano.service.alerts.alert import REMINDERS, Alert
+from mano.service.chain.nodehealth import GRACE_BLOCKS
+from mano.service.chain.nodes import LOST_RACE, CheckedNode, Node
 from mano.tower import deposits
 from mano.tower.holdings import Holdings
 from mano.wallet.safety.situation import Need

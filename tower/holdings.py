@@ -11,9 +11,9 @@ from mano.channel.apps import App
 from mano.channel.replay import Chain
 from mano.channel.transactions import Transaction
 from mano.rules.game import Position
-from mano.service.alerts import Alert
-from mano.service.recent import Recent
-from mano.service.tasks import now
+from mano.service.alerts.alert import Alert
+from mano.service.runtime.recent import Recent
+from mano.service.runtime.tasks import now
 from mano.tower.deposits import body_of
 
 CACHED_ENDS = 16_384

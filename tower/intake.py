@@ -8,7 +8,7 @@ from mano.channel.bodies import SettleApp
 from mano.channel.replay import Chain
 from mano.channel.replies import Refused
 from mano.rules.errors import ManoError
-from mano.service.recent import Recent
+from mano.service.runtime.recent import Recent
 from mano.tower import deposits
 
 MOST_CHECKS_WAITING = 256

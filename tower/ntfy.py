@@ -7,11 +7,11 @@ from dataclasses import replace
 import aiohttp
 
 from mano.channel.apps import short_id
-from mano.channel.client import TIMEOUT, cause_of, proxy_for
 from mano.rules.errors import ManoError
-from mano.service.alerts import Alert, title_of
-from mano.service.recent import Recent
-from mano.service.tasks import now
+from mano.service.alerts.alert import Alert, title_of
+from mano.service.chain.client import TIMEOUT, cause_of, proxy_for
+from mano.service.runtime.recent import Recent
+from mano.service.runtime.tasks import now
 from mano.tower.holdings import Store
 from mano.tower.rations import DAILY, Rank, Rations
 

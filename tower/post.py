@@ -11,12 +11,12 @@ from dataclasses import replace
 from mano.channel.apps import WINDOW, App
 from mano.channel.feed import Watch
 from mano.channel.replies import NodeInfo
-from mano.service.alerts import Alert
-from mano.service.durations import about
-from mano.service.nodehealth import LEAST_GRACE_SECONDS
-from mano.service.nodes import CheckedNode, Node
-from mano.service.nodeview import NodeView, Reading
-from mano.service.tasks import Notifier, now
+from mano.service.alerts.alert import Alert
+from mano.service.chain.nodehealth import LEAST_GRACE_SECONDS
+from mano.service.chain.nodes import CheckedNode, Node
+from mano.service.chain.nodeview import NodeView, Reading
+from mano.service.render.durations import about
+from mano.service.runtime.tasks import Notifier, now
 from mano.tower.agenda import Agenda
 from mano.tower.guard import Guard, Standing
 from mano.tower.holdings import Holdings

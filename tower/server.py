@@ -24,17 +24,18 @@ from prometheus_client.core import (
 from prometheus_client.registry import Collector
 
 from mano.channel.accounts import parse_address
-from mano.channel.client import NodeClient, Unreachable
 from mano.channel.fields import Fields, parse_app_id
 from mano.channel.signatures import SIGNATURE_BYTES, verify
 from mano.channel.statements import CHALLENGE_BYTES, login_digest, resignation_digest, topic_digest
 from mano.channel.topics import MOST_CHANGES, parse_topic
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
-from mano.service.alarm import Alarm, Outlet
-from mano.service.endpoints import LOOPBACK, Endpoint, announce
-from mano.service.files import hold_folder
-from mano.service.http import (
+from mano.service.alerts.alarm import Alarm, Outlet
+from mano.service.chain.client import NodeClient, Unreachable
+from mano.service.chain.nodes import Nodes
+from mano.service.runtime.endpoints import LOOPBACK, Endpoint, announce
+from mano.service.runtime.files import hold_folder
+from mano.service.runtime.http import (
     HttpError,
     application,
     client_address,
@@ -42,12 +43,11 @@ from mano.service.http import (
     read_fields,
     serving,
 )
-from mano.service.logins import BadLogin, OwnNames
-from mano.service.nodes import Nodes
-from mano.tower.duty import Tower
+from mano.service.runtime.logins import BadLogin, OwnNames
 from mano.tower.holdings import Topic
 from mano.tower.ntfy import Ntfy
 from mano.tower.store import TowerStore
+from mano.tower.tower import Tower
 
 CHALLENGE_SECONDS = 60
 

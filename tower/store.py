@@ -8,7 +8,7 @@ from typing import Self
 
 from mano.channel.accounts import Account
 from mano.channel.transactions import Transaction
-from mano.service.database import Database, Schema
+from mano.service.runtime.database import Database, Schema
 from mano.tower.holdings import Topic
 
 MOST_IN_A_COMMIT = 128

@@ -8,9 +8,9 @@ if TYPE_CHECKING:
     from mano.wallet.api.base import Alert, Autonomy, Event, Funds, Quote
     from mano.wallet.api.bots import play_game
     from mano.wallet.api.handle import GameHandle
+    from mano.wallet.api.views.seat import Phase, SeatView
     from mano.wallet.api.wallet import Wallet
-    from mano.wallet.home.settings import Settings
-    from mano.wallet.views.seat import Phase, SeatView
+    from mano.wallet.store.settings import Settings
 
 __all__ = [
     "Alert",
@@ -26,4 +26,4 @@ __all__ = [
     "play_game",
 ]
 
-__getattr__ = on_first_use(__name__, "home.settings", "views.seat", "api.base", "api.bots")
+__getattr__ = on_first_use(__name__, "store.settings", "api.views.seat", "api.base", "api.bots")

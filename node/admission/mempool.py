@@ -14,7 +14,7 @@ from mano.channel.bodies import AppMove, CloseApp, CreateApp, JoinApp, SendZBC, 
 from mano.channel.transactions import Transaction
 from mano.node.ledger.execution import body_of, fee_of, named_app
 from mano.rules.errors import ManoError
-from mano.service.recent import Recent
+from mano.service.runtime.recent import Recent
 
 REMEMBERED_REFUSALS = 10_000
 

@@ -8,9 +8,9 @@ from mano.node.api.requests import NODE
 from mano.node.node import Node
 from mano.node.roles.forwarder import Forwarder
 from mano.node.roles.producer import Producer
-from mano.service.allowance import Allowances
-from mano.service.http import application, open_to_pages
-from mano.service.turns import Turns
+from mano.service.runtime.allowance import Allowances
+from mano.service.runtime.http import application, open_to_pages
+from mano.service.runtime.turns import Turns
 
 
 def node_application(

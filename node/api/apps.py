@@ -7,7 +7,7 @@ from mano.channel.apps import App, Status
 from mano.channel.fields import parse_app_id
 from mano.node.api.requests import API, NODE, page_reply, query_fields, query_number, read_paging
 from mano.node.storage.history import Page
-from mano.service.http import HttpError
+from mano.service.runtime.http import HttpError
 
 routes = web.RouteTableDef()
 

@@ -3,7 +3,6 @@
 from aiohttp import web
 
 from mano.channel.accounts import parse_address
-from mano.channel.client import LONGEST_WAIT
 from mano.channel.replies import NodeInfo
 from mano.node.api.companions import COMPANIONS
 from mano.node.api.requests import (
@@ -16,7 +15,8 @@ from mano.node.api.requests import (
     query_number,
     read_paging,
 )
-from mano.service.http import HttpError, end_with_client
+from mano.service.chain.client import LONGEST_WAIT
+from mano.service.runtime.http import HttpError, end_with_client
 
 routes = web.RouteTableDef()
 

@@ -10,9 +10,9 @@ from aiohttp import web
 from mano.channel.replies import NodeInfo
 from mano.channel.urls import parse_url
 from mano.rules.errors import ManoError
-from mano.service.endpoints import EVERY_ADDRESS
-from mano.service.gateway import answers, pass_on
-from mano.service.pages.exported import PATH, add_page
+from mano.service.render.exported import PATH, add_page
+from mano.service.runtime.endpoints import EVERY_ADDRESS
+from mano.service.runtime.gateway import answers, pass_on
 
 
 @dataclass(frozen=True)

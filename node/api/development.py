@@ -7,9 +7,9 @@ from mano.channel.amounts import MAX_UNITS, UNITS_PER_ZBC, format_amount
 from mano.node.api.requests import API, NODE
 from mano.node.roles.producer import Producer
 from mano.rules.errors import ManoError
-from mano.service.allowance import Allowances, Rate
-from mano.service.endpoints import LOOPBACK
-from mano.service.http import HttpError, client_address, read_fields
+from mano.service.runtime.allowance import Allowances, Rate
+from mano.service.runtime.endpoints import LOOPBACK
+from mano.service.runtime.http import HttpError, client_address, read_fields
 
 MAX_MINED_BLOCKS = 10_000
 FAUCET_ALLOWANCE = Rate(10_000 * UNITS_PER_ZBC, 10_000 * UNITS_PER_ZBC / 86_400)

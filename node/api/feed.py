@@ -15,7 +15,6 @@ from aiohttp import WSCloseCode, WSMsgType, web
 
 from mano.channel.accounts import Account
 from mano.channel.apps import App, Status
-from mano.channel.client import MAX_PAGE
 from mano.channel.feed import HEARTBEAT_SECONDS, Watch
 from mano.channel.fields import Fields
 from mano.channel.versions import NEWEST_PROTOCOL
@@ -24,8 +23,9 @@ from mano.node.chain.batch import Batch
 from mano.node.node import Node
 from mano.node.storage.history import Paging
 from mano.rules.errors import ManoError
-from mano.service.http import USUAL_LIMITS, HttpError, client_address, end_with_client
-from mano.service.tasks import alongside
+from mano.service.chain.client import MAX_PAGE
+from mano.service.runtime.http import USUAL_LIMITS, HttpError, client_address, end_with_client
+from mano.service.runtime.tasks import alongside
 
 MOST_NAMES = 1_000_000
 """Watched by all clients together."""

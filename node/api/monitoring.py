@@ -5,7 +5,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from mano.node.api.companions import COMPANIONS
 from mano.node.api.requests import NODE
-from mano.service.http import refusal
+from mano.service.runtime.http import refusal
 
 routes = web.RouteTableDef()
 

@@ -3,17 +3,17 @@
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from mano.channel.client import LONGEST_WAIT
 from mano.channel.fields import Fields
 from mano.channel.replies import Progress, TransactionStatus
 from mano.channel.transactions import Transaction
-from mano.node.admission.door import Door
+from mano.node.admission.checks import Door
 from mano.node.api import development, transactions
 from mano.node.api.requests import NODE, query_number
 from mano.node.roles.forwarder import ClientCall, Forwarder, RefusedUpstream
 from mano.node.roles.precheck import Precheck
 from mano.rules.errors import ManoError
-from mano.service.http import HttpError, client_address, end_with_client, read_fields
+from mano.service.chain.client import LONGEST_WAIT
+from mano.service.runtime.http import HttpError, client_address, end_with_client, read_fields
 
 FORWARDER = web.AppKey("forwarder", Forwarder)
 PRECHECK = web.AppKey("precheck", Precheck)

@@ -6,12 +6,12 @@ from enum import StrEnum
 from aiohttp import web
 
 from mano.channel.binary import Malformed
-from mano.channel.client import MAX_PAGE
 from mano.channel.fields import I64_MAX, Fields, Json
 from mano.node.node import Node
 from mano.node.storage.history import Paging
 from mano.rules.text import quoted, whole_number
-from mano.service.http import HttpError
+from mano.service.chain.client import MAX_PAGE
+from mano.service.runtime.http import HttpError
 
 API = "/api/v1"
 DEFAULT_PAGE = 100

@@ -10,7 +10,7 @@ from mano.node.api.requests import API, NODE
 from mano.node.ledger.execution import named_app
 from mano.node.node import Node
 from mano.rules.errors import ManoError
-from mano.service.http import client_address, end_with_client, read_fields, refusal
+from mano.service.runtime.http import client_address, end_with_client, read_fields, refusal
 
 routes = web.RouteTableDef()
 

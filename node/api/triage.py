@@ -10,8 +10,8 @@ from mano.channel.accounts import Account
 from mano.channel.bodies import AppMove, SettleApp
 from mano.node.api import proxy, transactions
 from mano.rules.errors import ManoError
-from mano.service.http import client_address, read_body, require_client
-from mano.service.turns import Turns
+from mano.service.runtime.http import client_address, read_body, require_client
+from mano.service.runtime.turns import Turns
 
 TURNS = web.AppKey("turns", Turns)
 

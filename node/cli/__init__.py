@@ -1,6 +1,6 @@
 """The `mano-node` program. Each command is a module, loaded when it is named."""
 
-from mano.service.commands import Program, run_command
+from mano.service.cli.commands import Program, run_command
 
 program = Program(
     "mano-node",

@@ -8,7 +8,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from mano.node.cli.options import data_option
 from mano.node.storage.audit import audit_folder
-from mano.service.commands import json_option, print_json
+from mano.service.cli.commands import json_option, print_json
 
 
 @click.command()

@@ -11,8 +11,8 @@ from mano.node.storage.backup import restore_backup, write_backup
 from mano.node.storage.encryption import is_sealed
 from mano.node.storage.folder import is_for_play
 from mano.rules.errors import ManoError
-from mano.service.commands import json_option, print_json
-from mano.service.textfiles import read_passphrase
+from mano.service.cli.commands import json_option, print_json
+from mano.service.runtime.textfiles import read_passphrase
 
 PASSPHRASE_VARIABLE = "MANO_BACKUP_PASSPHRASE"
 

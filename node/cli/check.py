@@ -15,8 +15,8 @@ from mano.channel.replay import Chain, Terms
 from mano.rules.game import Outcome, Position
 from mano.rules.registry import game_named
 from mano.rules.text import printable, quoted
-from mano.service.commands import json_option, print_json
-from mano.service.textfiles import decode_text, read_file
+from mano.service.cli.commands import json_option, print_json
+from mano.service.runtime.textfiles import decode_text, read_file
 
 
 @click.command()

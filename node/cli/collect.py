@@ -8,7 +8,6 @@ import click
 from mano.channel.accounts import Account, parse_address
 from mano.channel.amounts import format_amount
 from mano.channel.bodies import SendZBC
-from mano.channel.client import NodeClient, Refused, Unreachable
 from mano.channel.genesis import Genesis
 from mano.channel.recipients import may_be_mistyped, unknown_address
 from mano.channel.replies import Effect
@@ -19,9 +18,10 @@ from mano.node.roles.follow.peer import require_chain
 from mano.node.storage.folder import CHAIN_FILE, Keys
 from mano.node.storage.store import Store
 from mano.rules.errors import ManoError
-from mano.service.commands import json_option, print_json
-from mano.service.eventloop import run
-from mano.service.tasks import now
+from mano.service.chain.client import NodeClient, Refused, Unreachable
+from mano.service.cli.commands import json_option, print_json
+from mano.service.runtime.eventloop import run
+from mano.service.runtime.tasks import now
 
 PATIENT_BLOCKS, LEAST_PATIENCE_SECONDS = 4, 10.0
 

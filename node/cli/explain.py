@@ -5,14 +5,14 @@ import re
 import click
 
 from mano.channel.apps import App, app_id_of, short_id
-from mano.channel.client import MAX_PAGE, NodeClient, Refused
 from mano.channel.fields import Fields, Json, parse_app_id
 from mano.node.explorer.explanation import app_lines, app_payouts, transaction_lines
 from mano.rules.errors import ManoError
 from mano.rules.game import MAX_RECEIPTS
 from mano.rules.text import printable, quoted
-from mano.service.commands import json_option, print_json
-from mano.service.eventloop import run
+from mano.service.chain.client import MAX_PAGE, NodeClient, Refused
+from mano.service.cli.commands import json_option, print_json
+from mano.service.runtime.eventloop import run
 
 SEARCHED_APPS = 20_000
 """The start of an id is looked for among the newest games only."""

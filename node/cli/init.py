@@ -17,7 +17,7 @@ from mano.node.cli.options import data_option
 from mano.node.storage.folder import KEY_FILE, create_chain
 from mano.rules.errors import ManoError
 from mano.rules.text import quoted
-from mano.service.commands import json_option, print_json
+from mano.service.cli.commands import json_option, print_json
 
 
 @click.command()

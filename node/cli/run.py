@@ -25,12 +25,12 @@ from mano.node.roles.producer import Producer
 from mano.node.roles.recovery import Recovery
 from mano.node.storage.folder import Keys, mark_behind
 from mano.rules.errors import ManoError
-from mano.service.connections import Address
-from mano.service.endpoints import EVERY_ADDRESS, LOOPBACK, Endpoint, announce
-from mano.service.eventloop import run_server
-from mano.service.files import hold_folder
-from mano.service.http import serving
-from mano.service.options import proxy_option
+from mano.service.cli.options import proxy_option
+from mano.service.runtime.connections import Address
+from mano.service.runtime.endpoints import EVERY_ADDRESS, LOOPBACK, Endpoint, announce
+from mano.service.runtime.eventloop import run_server
+from mano.service.runtime.files import hold_folder
+from mano.service.runtime.http import serving
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _NEEDS = (
@@ -136,7 +136,7 @@ async def _run(plan: _Plan, listener: socket.socket) -> None:
         app = with_explorer(node_application(node, producer, plan.companions, role.forwarder))
         async with serving(app, listener, proxies=plan.proxies):
             announce("mano-node", f"http://{Endpoint.of(listener)}")
-            await node.supervisor.see_through("the task that adds blocks", role.run)
+            await node.supervisor.run_to_end("the task that adds blocks", role.run)
 
 
 async def _role(

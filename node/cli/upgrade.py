@@ -7,7 +7,7 @@ import click
 from mano.channel.versions import NEWEST_PROTOCOL
 from mano.node.cli.options import data_option, require_consent, yes_option
 from mano.node.storage.folder import upgrade_chain
-from mano.service.commands import json_option, print_json
+from mano.service.cli.commands import json_option, print_json
 
 WARNING = f"""\
 Version {NEWEST_PROTOCOL} brings payment at once by agreement, longer windows and more games.

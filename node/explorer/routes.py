@@ -17,8 +17,8 @@ from mano.node.explorer.search import find
 from mano.node.explorer.steps import Steps
 from mano.rules.errors import ManoError
 from mano.rules.game import MAX_RECEIPTS
-from mano.service.http import client_address
-from mano.service.pages.files import add_pages
+from mano.service.render.files import add_pages
+from mano.service.runtime.http import client_address
 
 STEPS = web.AppKey("steps", Steps)
 routes = web.RouteTableDef()

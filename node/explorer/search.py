@@ -12,7 +12,7 @@ from mano.node.node import Node
 from mano.node.roles.forwarder import ClientCall, Forwarder, RefusedUpstream
 from mano.rules.errors import ManoError
 from mano.rules.text import quoted, whole_number
-from mano.service.http import HttpError
+from mano.service.runtime.http import HttpError
 
 MAX_QUERY_LENGTH = 1000
 SHORTEST_START = 4

@@ -10,9 +10,9 @@ from mano.channel.fields import Json
 from mano.channel.receipts import Receipt
 from mano.channel.replay import Chain, Terms
 from mano.node.storage.history import History
-from mano.service.http import HttpError
-from mano.service.pages.pictures import scene_json
-from mano.service.recent import Recent
+from mano.service.render.pictures import scene_json
+from mano.service.runtime.http import HttpError
+from mano.service.runtime.recent import Recent
 
 MAX_WAITING = 16
 REMEMBERED_CHAINS = 16

@@ -18,7 +18,7 @@ from functools import lru_cache
 from mano.channel.accounts import Account, AccountKind
 from mano.channel.binary import u32
 from mano.channel.signatures import verify
-from mano.service.children import child_environment
+from mano.service.runtime.children import child_environment
 
 MOST_UNANSWERED = 3
 

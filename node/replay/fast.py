@@ -18,7 +18,7 @@ from mano.channel.replay import BadReceipt, Terms, bad_signature, play_receipt, 
 from mano.channel.signatures import SIGNATURE_BYTES, verify
 from mano.node.replay.checker import Bundle, Checker
 from mano.rules.game import Position
-from mano.service.recent import Recent
+from mano.service.runtime.recent import Recent
 
 REMEMBERED_APPS = 16_384
 CHECKPOINTS_PER_APP = 5

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from mano.channel.accounts import Account
-from mano.channel.client import JsonClient, Refused, Unreachable
 from mano.channel.fields import Fields, Json
 from mano.rules.errors import ManoError
-from mano.service.http import FORWARDED_FOR, HttpError
-from mano.service.tasks import Job, Notifier, now
-from mano.service.turns import Turns
+from mano.service.chain.client import JsonClient, Refused, Unreachable
+from mano.service.runtime.http import FORWARDED_FOR, HttpError
+from mano.service.runtime.tasks import Job, Notifier, now
+from mano.service.runtime.turns import Turns
 
 ANSWER_SECONDS = 10.0
 AT_ONCE = 32

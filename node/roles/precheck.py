@@ -5,7 +5,7 @@ note of what has been passed on since the last block. The producer's is the one 
 """
 
 from mano.channel.transactions import Transaction
-from mano.node.admission.door import Door
+from mano.node.admission.checks import Door
 from mano.node.admission.mempool import Mempool
 from mano.node.chain.batch import Batch
 from mano.node.ledger.execution import named_app

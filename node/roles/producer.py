@@ -12,7 +12,7 @@ from mano.node.node import Node
 from mano.node.roles.forwarder import Forwarder
 from mano.node.storage.folder import Keys
 from mano.rules.errors import ManoError
-from mano.service.tasks import now
+from mano.service.runtime.tasks import now
 
 
 class Producer:

@@ -10,13 +10,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from mano.channel.client import Refused, Unreachable
 from mano.node.node import Node
 from mano.node.roles.follow.catchup import catch_up
 from mano.node.roles.follow.follower import RETRY_SECONDS
 from mano.node.roles.follow.peer import Peer
 from mano.node.storage.folder import BEHIND_FILE
 from mano.rules.errors import ManoError
+from mano.service.chain.client import Refused, Unreachable
 
 log = logging.getLogger(__name__)
 

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path
 
-from mano.channel.client import MAX_PAGE
 from mano.node.chain.tip import Tip
 from mano.node.replay.fast import FastReplay
 from mano.node.replay.pages import replay_blocks
@@ -16,7 +15,8 @@ from mano.node.storage.folder import CHAIN_FILE
 from mano.node.storage.history import RAW_BYTES_PER_PAGE
 from mano.node.storage.store import SCHEMA, Store
 from mano.rules.errors import ManoError
-from mano.service.database import Schema, connect
+from mano.service.chain.client import MAX_PAGE
+from mano.service.runtime.database import Schema, connect
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ from mano.node.storage.encryption import is_sealed, seal, unseal
 from mano.node.storage.folder import CHAIN_FILE, KEY_FILE, Keys, mark_behind
 from mano.node.storage.store import Store
 from mano.rules.errors import ManoError
-from mano.service.database import connect
-from mano.service.files import flush, hold_folder, make_private
+from mano.service.runtime.database import connect
+from mano.service.runtime.files import flush, hold_folder, make_private
 
 FORMAT = "mano-node-backup/1"
 MANIFEST_FILE = "manifest.json"

@@ -16,8 +16,8 @@ from mano.channel.signatures import Signer
 from mano.channel.versions import NEWEST_PROTOCOL
 from mano.node.storage.store import Store
 from mano.rules.errors import ManoError
-from mano.service.documents import read_document
-from mano.service.files import hold_folder, write_private
+from mano.service.runtime.documents import read_document
+from mano.service.runtime.files import hold_folder, write_private
 
 CHAIN_FILE = "chain.sqlite"
 KEY_FILE = "producer.key"

@@ -23,7 +23,7 @@ from mano.node.ledger.execution import body_of, named_app
 from mano.node.ledger.state import due_height
 from mano.node.storage.journal import build_journal, write_journal
 from mano.rules.errors import ManoError
-from mano.service.database import Schema, connect
+from mano.service.runtime.database import Schema, connect
 
 # Long values come last in their rows, so that reading the others does not walk through them.
 _FIRST_FORMAT = """

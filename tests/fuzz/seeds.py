@@ -29,7 +29,7 @@ from mano.verifier import sites
 from mano.verifier.history.export import history_csv
 from mano.verifier.notation import write_result
 from mano.verifier.single import verify_round
-from mano.wallet.home.settings import Settings
+from mano.wallet.store.settings import Settings
 from tests.channel.foreign import signer_of
 from tests.node.kit import (
     CREATOR,

@@ -36,16 +36,16 @@ from mano.rules.errors import ManoError
 from mano.rules.game import Viewpoint
 from mano.rules.registry import load_game
 from mano.rules.text import printable
-from mano.service.durations import blocks_in, span
-from mano.service.pages.pictures import prompt_json, scene_json
-from mano.service.textfiles import decode_text
+from mano.service.render.durations import blocks_in, span
+from mano.service.render.pictures import prompt_json, scene_json
+from mano.service.runtime.textfiles import decode_text
 from mano.verifier.game import verify_game
 from mano.verifier.history.records import Row
 from mano.verifier.history.rows import History
 from mano.verifier.question import read_question, subject_of
 from mano.verifier.single import examine
-from mano.wallet.home.recovery import parse_words
-from mano.wallet.home.settings import Settings
+from mano.wallet.store.recovery import parse_words
+from mano.wallet.store.settings import Settings
 from tests.fuzz import seeds
 from tests.node.kit import FEE, SEATS
 from tests.rules.kit import Sitting

@@ -6,7 +6,6 @@ from contextlib import asynccontextmanager
 import aiohttp
 
 from mano.channel.apps import OPENING_DELAY
-from mano.channel.client import NodeClient
 from mano.channel.replies import Effect
 from mano.node.api import node_application
 from mano.node.api.companions import Companions
@@ -14,10 +13,11 @@ from mano.node.explorer.routes import with_explorer
 from mano.node.node import open_node
 from mano.node.roles.producer import Producer
 from mano.node.storage.folder import Keys, create_chain
-from mano.service.endpoints import LOOPBACK, Endpoint
-from mano.service.http import serving
+from mano.service.chain.client import NodeClient
+from mano.service.runtime.endpoints import LOOPBACK, Endpoint
+from mano.service.runtime.http import serving
+from tests.kit.programs import Server
 from tests.node.kit import FUNDS, PEOPLE, SEATS, TIC_TAC_TOE, Pen, offer
-from tests.programs import Server
 
 
 def new_chain(

@@ -4,8 +4,8 @@ import asyncio
 import json
 from contextlib import asynccontextmanager
 
+from tests.kit.programs import run
 from tests.node.live import Visitor, node_process
-from tests.programs import run
 
 
 async def eventually(condition, what, seconds=60):

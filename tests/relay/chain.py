@@ -5,10 +5,10 @@ from itertools import count
 
 from mano.channel.apps import OPENING_DELAY, WINDOW
 from mano.channel.bodies import CreateApp, JoinApp, ResignApp, SettleApp
-from mano.channel.client import NodeClient
 from mano.channel.signatures import Signer
 from mano.channel.transactions import sign_transaction
-from tests.programs import Server, run
+from mano.service.chain.client import NodeClient
+from tests.kit.programs import Server, run
 from tests.relay.client import Game
 
 SIGNERS = (Signer(b"creator".ljust(32)), Signer(b"joiner".ljust(32)))

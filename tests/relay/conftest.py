@@ -4,7 +4,7 @@ import pytest
 
 from mano.relay.limits import Limits
 from mano.relay.server import Settings, running
-from mano.service.endpoints import Endpoint
+from mano.service.runtime.endpoints import Endpoint
 from tests.relay import client
 from tests.relay.chain import development_chain
 

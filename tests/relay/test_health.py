@@ -5,7 +5,7 @@ import pytest
 
 from mano.channel.frames import Flush, Stored
 from mano.relay.store import Store
-from mano.service import tasks
+from mano.service.alerts import supervisor as supervision
 from tests.relay.client import health_becomes, log_in, run_of
 
 
@@ -19,7 +19,7 @@ async def test_head_is_answered_as_get_is_but_with_no_body(relay):
 
 @pytest.fixture
 def fail_once(monkeypatch):
-    monkeypatch.setattr(tasks, "RESTART_SECONDS", 0.01)
+    monkeypatch.setattr(supervision, "RESTART_SECONDS", 0.01)
 
     def fail(name):
         sound = getattr(Store, name)

@@ -11,7 +11,7 @@ from mano.relay import callers
 from mano.relay.callers import Callers
 from mano.relay.door import SPARE_CONNECTIONS
 from mano.relay.limits import Limits
-from mano.service.allowance import Rate
+from mano.service.runtime.allowance import Rate
 from tests.relay.client import dial, get, log_both_in, log_in, run_of, turned_away
 from tests.relay.disk import stalled_disk
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import aiohttp
 
 from mano.channel.frames import SUBPROTOCOL, Presence, Stored
-from tests.programs import Server
-from tests.proxy import make_certificate, running_nginx
+from tests.kit.programs import Server
+from tests.kit.proxy import make_certificate, running_nginx
 from tests.relay.client import log_both_in, log_in, metric, run_of, turned_away
 
 ROOT = Path(__file__).parents[2]

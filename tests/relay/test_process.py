@@ -9,7 +9,7 @@ from websockets.exceptions import ConnectionClosedOK
 
 from mano.channel.frames import Flush, Presence, Resign, Stored
 from tests.conftest import lacking
-from tests.programs import Server, run
+from tests.kit.programs import Server, run
 from tests.relay.client import get, health_becomes, log_both_in, log_in, metric, run_of, turned_away
 from tests.relay.disk import games_on_disk
 

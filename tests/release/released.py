@@ -4,12 +4,12 @@ import json
 import subprocess
 import sys
 
-from mano.wallet.home.keyfile import KeyFile
-from mano.wallet.home.keys import new_words
+from mano.wallet.store.keyfile import KeyFile
+from mano.wallet.store.keys import new_words
 from tests.conftest import lacking
-from tests.programs import Process, run
+from tests.kit.programs import Process, run
+from tests.kit.world import PASSPHRASE, ZBC, DevChain
 from tests.release.manual import ROOT
-from tests.world import PASSPHRASE, ZBC, DevChain
 
 COMMIT = "b4967c9"
 MAINS = {"mano": "mano.wallet.cli", "mano-node": "mano.node.cli", "mano-relay": "mano.relay.cli"}

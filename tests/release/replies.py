@@ -12,13 +12,13 @@ from pathlib import Path
 
 from mano.channel.apps import app_id_of
 from mano.channel.statements import login_digest
-from mano.wallet.home.keyfile import KeyFile
-from mano.wallet.home.keys import Keys
-from tests.programs import BIN, run
+from mano.wallet.store.keyfile import KeyFile
+from mano.wallet.store.keys import Keys
+from tests.kit.programs import BIN, run
+from tests.kit.world import PASSPHRASE, call
 from tests.release.released import UNATTENDED, Network, answer
 from tests.release.store_samples import SAMPLES
 from tests.verifier.matches import match
-from tests.world import PASSPHRASE, call
 
 PINNED = Path(__file__).with_name("replies.txt")
 MATCH = SAMPLES / "0.1.0" / "match.json"

@@ -12,9 +12,9 @@ from pathlib import Path
 
 from mano import __version__
 from mano.channel.apps import WINDOW
-from tests.inbox import Inbox
-from tests.programs import run
-from tests.world import ZBC, World, alternate
+from tests.kit.inbox import Inbox
+from tests.kit.programs import run
+from tests.kit.world import ZBC, World, alternate
 
 SAMPLES = Path(__file__).with_name("samples")
 

@@ -13,7 +13,7 @@ from prometheus_client import generate_latest
 
 from mano.node.metrics import Metrics
 from tests.conftest import lacking
-from tests.programs import BIN, environment, run
+from tests.kit.programs import BIN, environment, run
 from tests.release.store_samples import SAMPLES
 
 ROOT = Path(__file__).parents[2]

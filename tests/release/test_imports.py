@@ -14,7 +14,10 @@ from mano.node import cli as node
     ("modules", "unwanted"),
     [
         ("mano.rules, mano.channel, mano.service, mano.wallet", "aiohttp click rich websockets"),
-        ("mano.wallet.cli.watch, mano.wallet.cli.ui, mano.tower.cli", "apprise"),
+        (
+            "mano.wallet.terminal.commands.watch, mano.wallet.terminal.commands.ui, mano.tower.cli",
+            "apprise",
+        ),
         ("mano.cli, mano.node.cli", "aiohttp asyncio nacl rich mano.rules.registry"),
     ],
 )

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.programs import BIN, environment
+from tests.kit.programs import BIN, environment
 
 MEMORY = 1024**3
 CPU_SECONDS = 10

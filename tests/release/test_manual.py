@@ -5,10 +5,10 @@ import subprocess
 import click
 import pytest
 
-from tests.programs import BIN, Process, environment, until
+from tests.kit.programs import BIN, Process, environment, until
+from tests.kit.world import World
 from tests.release.manual import PAGES, ROOT, blocks, commands
 from tests.release.surface import PROGRAMS, surface
-from tests.world import World
 
 
 @pytest.fixture

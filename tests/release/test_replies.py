@@ -1,6 +1,6 @@
 import pytest
 
-from tests.programs import BIN
+from tests.kit.programs import BIN
 from tests.release.replies import PINNED, replies
 
 

@@ -8,9 +8,9 @@ from contextlib import ExitStack, closing
 import pytest
 
 from mano.channel.apps import app_id_of
-from tests.programs import Server, run, until
+from tests.kit.programs import Server, run, until
+from tests.kit.world import PASSPHRASE, call
 from tests.release.store_samples import SAMPLES
-from tests.world import PASSPHRASE, call
 
 
 @pytest.fixture(params=sorted(SAMPLES.iterdir()), ids=lambda folder: folder.name)

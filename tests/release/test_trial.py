@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import lacking
-from tests.programs import Process, environment, until
+from tests.kit.programs import Process, environment, until
 from tests.release.manual import ROOT, command, commands
 
 HOST, FRIEND = "192.0.2.1", "192.0.2.2"

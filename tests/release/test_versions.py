@@ -4,9 +4,9 @@ import pytest
 
 from mano.channel.apps import WINDOW
 from mano.wallet import Settings
-from tests.programs import BIN, run, until
+from tests.kit.programs import BIN, run, until
+from tests.kit.world import call
 from tests.release.released import Network, answer, install
-from tests.world import call
 
 
 @pytest.fixture(scope="session")

@@ -3,8 +3,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.programs import until
-from tests.world import World
+from tests.kit.programs import until
+from tests.kit.world import World
 
 on_version_1 = pytest.mark.parametrize("world", ["version-1"], indirect=True)
 """For a test of what happens where nothing can be closed by agreement."""

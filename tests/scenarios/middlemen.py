@@ -12,8 +12,8 @@ from websockets.asyncio.server import serve
 from websockets.exceptions import WebSocketException
 
 from mano.channel.frames import Have, Receipts, decode_frame
-from mano.service.endpoints import Endpoint
-from mano.service.http import refusal, serving
+from mano.service.runtime.endpoints import Endpoint
+from mano.service.runtime.http import refusal, serving
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import select
 import signal
 import subprocess
 
-from tests.programs import BIN, environment
+from tests.kit.programs import BIN, environment
 
 
 class Terminal:

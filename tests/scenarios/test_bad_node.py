@@ -8,13 +8,13 @@ from itertools import count
 import pytest
 
 from mano.channel.apps import app_id_of
-from mano.wallet.home.settings import Settings
 from mano.wallet.play.seat import Autonomy
 from mano.wallet.play.watcher import sitting
-from tests.programs import until
+from mano.wallet.store.settings import Settings
+from tests.kit.programs import until
+from tests.kit.world import FEE, ZBC, World, alternate, call
 from tests.scenarios.inside import watch_once
 from tests.scenarios.middlemen import Censor, on_a_thread
-from tests.world import FEE, ZBC, World, alternate, call
 
 OFFER = ("offer", "tic-tac-toe", "--stake", "1", "--yes")
 

@@ -11,20 +11,20 @@ from mano.channel.apps import WINDOW, short_id
 from mano.channel.bodies import CloseApp
 from mano.channel.invitation import Invitation
 from mano.channel.transactions import OWNERLESS
+from mano.host.servers import FEE as HOSTED_FEE
 from mano.rules import game_named
 from mano.rules.errors import ManoError
 from mano.wallet import Wallet
-from mano.wallet.home.keys import new_words
-from mano.wallet.home.settings import Settings
-from mano.wallet.local.host import FEE as HOSTED_FEE
 from mano.wallet.play import actions
 from mano.wallet.safety import drafts
 from mano.wallet.safety.situation import Unsure
-from tests.programs import Process, run
+from mano.wallet.store.keys import new_words
+from mano.wallet.store.settings import Settings
+from tests.kit.programs import Process, run
+from tests.kit.world import FEE, PASSPHRASE, ZBC, Player, alternate, call
 from tests.scenarios.conftest import on_version_1
 from tests.scenarios.inside import eventually, seated, watch_once
 from tests.scenarios.test_storage import as_released
-from tests.world import FEE, PASSPHRASE, ZBC, Player, alternate, call
 
 WINS, DRAWN = "a1 a2 b1 b2 c1", "b2 a1 c1 a3 a2 c2 b1 b3 c3"
 WON, LOST = 100 * ZBC + ZBC * 98 // 100, 99 * ZBC

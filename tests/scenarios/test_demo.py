@@ -11,14 +11,14 @@ import pytest
 
 from mano.channel.amounts import parse_amount
 from mano.channel.invitation import Invitation
+from mano.demo.command import STAKE
+from mano.host.servers import FEE
 from mano.rules.registry import GAMES
-from mano.wallet.cli.demo import STAKE
-from mano.wallet.local.host import FEE
 from mano.wallet.safety.reserve import safe_pot, worst_case_fees
-from tests.programs import Process, run, until
+from tests.kit.programs import Process, run, until
+from tests.kit.world import PASSPHRASE, ZBC, call
 from tests.release.manual import commands
 from tests.scenarios.terminal import Terminal
-from tests.world import PASSPHRASE, ZBC, call
 
 
 def listening(url):

@@ -9,11 +9,11 @@ from urllib.error import HTTPError
 
 import pytest
 
-from tests.disks import filled, small_disk, stick
-from tests.programs import Process, run, until
-from tests.proxy import free_port
+from tests.kit.disks import filled, small_disk, stick
+from tests.kit.programs import Process, run, until
+from tests.kit.proxy import free_port
+from tests.kit.world import alternate, call
 from tests.scenarios.test_demo import listening
-from tests.world import alternate, call
 
 BOT = """
 import asyncio, os

@@ -15,16 +15,16 @@ import pytest
 
 from mano.channel.apps import app_id_of
 from mano.channel.frames import Have, Receipts
-from mano.wallet.home.keys import Keys
-from mano.wallet.home.store import Store
 from mano.wallet.play import relaylink
 from mano.wallet.play.seat import Autonomy
 from mano.wallet.play.watcher import sitting
 from mano.wallet.safety.situation import Doubt
-from tests.programs import Server, run, until
+from mano.wallet.store.database import Store
+from mano.wallet.store.keys import Keys
+from tests.kit.programs import Server, run, until
+from tests.kit.world import World, alternate
 from tests.relay.client import Game, log_in
 from tests.scenarios.middlemen import Censor, Cut, carries_moves, meddled_relay, on_a_thread
-from tests.world import World, alternate
 
 
 def copy_of(player):

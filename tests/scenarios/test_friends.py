@@ -10,9 +10,9 @@ from mano.channel.invitation import Invitation
 from mano.wallet import Settings
 from mano.wallet.play.rematch import uncross
 from mano.wallet.play.stakes import quote_join, quote_offer, spend
-from tests.programs import until
-from tests.proxy import free_port
-from tests.world import FEE, ZBC, alternate, call
+from tests.kit.programs import until
+from tests.kit.proxy import free_port
+from tests.kit.world import FEE, ZBC, alternate, call
 
 DETACHED = "--yes", "--detach"
 

@@ -17,14 +17,14 @@ from websockets.exceptions import ConnectionClosed
 
 from mano.channel.apps import app_id_of
 from mano.channel.statements import login_digest
-from mano.service.children import NTFY_TOKEN
-from mano.wallet.home.keys import Keys
-from mano.wallet.local.host import FEE
-from tests.programs import BIN, Process, is_alive, until
+from mano.host.servers import FEE
+from mano.service.runtime.children import NTFY_TOKEN
+from mano.wallet.store.keys import Keys
+from tests.kit.programs import BIN, Process, is_alive, until
+from tests.kit.world import ZBC, World, call
 from tests.relay.client import Game, log_in, turned_away
 from tests.scenarios.terminal import Terminal
-from tests.wallet.web.host import other_machine
-from tests.world import ZBC, World, call
+from tests.wallet.pages.standalone.host import other_machine
 
 
 class Host(World):

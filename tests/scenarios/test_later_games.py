@@ -5,9 +5,9 @@ import sys
 
 import pytest
 
-from tests.programs import run, until
-from tests.wallet.browser.ui import Ui
-from tests.world import DevChain, World
+from tests.kit.programs import run, until
+from tests.kit.world import DevChain, World
+from tests.wallet.pages.served.ui import Ui
 
 LATER = f"""#!{sys.executable}
 from mano.rules import registry

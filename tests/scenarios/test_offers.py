@@ -4,10 +4,10 @@ import json
 import signal
 
 from mano.channel.invitation import Invitation
-from tests.programs import run, until
+from tests.kit.programs import run, until
+from tests.kit.world import FEE, PASSPHRASE, ZBC, call
 from tests.scenarios.middlemen import Censor, on_a_thread
 from tests.scenarios.terminal import Terminal
-from tests.world import FEE, PASSPHRASE, ZBC, call
 
 OFFER = ("offer", "tic-tac-toe", "--stake", "1", "--yes")
 

@@ -3,8 +3,8 @@
 import json
 import os
 
+from tests.kit.world import World
 from tests.release.manual import command, commands
-from tests.world import World
 
 PAGE = "docs/players.md"
 

@@ -11,10 +11,10 @@ from mano.channel.frames import Receipts
 from mano.channel.replay import Chain
 from mano.channel.transactions import sign_transaction
 from tests.channel.foreign import signer_of
-from tests.programs import until
+from tests.kit.programs import until
+from tests.kit.world import FEE, ZBC, alternate
 from tests.relay import client as relay
 from tests.scenarios.conftest import on_version_1
-from tests.world import FEE, ZBC, alternate
 
 OPENER_WINS = "a1 a2 b1 b2 c1"
 DRAWN = "b2 a1 c1 a3 a2 c2 b1 b3 c3"

@@ -12,11 +12,11 @@ from mano.channel.apps import app_id_of
 from mano.channel.statements import login_digest, resignation_digest
 from mano.channel.urls import server_name
 from mano.rules.errors import ManoError
-from mano.service.tasks import stop
+from mano.service.runtime.tasks import stop
 from mano.wallet import Wallet
-from mano.wallet.home.settings import Settings
+from mano.wallet.store.settings import Settings
+from tests.kit.world import PASSPHRASE, ZBC, Player, World, alternate
 from tests.scenarios.middlemen import Censor, on_a_thread
-from tests.world import PASSPHRASE, ZBC, Player, World, alternate
 
 STAKE = 10 * ZBC
 

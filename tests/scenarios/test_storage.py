@@ -14,17 +14,17 @@ import pytest
 from mano.channel.apps import app_id_of
 from mano.rules.errors import ManoError
 from mano.wallet import Phase, Wallet
-from mano.wallet.home.disk import FileDisk, back_up
-from mano.wallet.home.settings import Settings
-from mano.wallet.home.store import Store
+from mano.wallet.platform.native.disk import FileDisk, back_up
 from mano.wallet.play import actions, towerlink
 from mano.wallet.play.events import SetAside
 from mano.wallet.play.filer import Filer
 from mano.wallet.play.watcher import Watcher
 from mano.wallet.safety.situation import Doubt, Unasked
+from mano.wallet.store.database import Store
+from mano.wallet.store.settings import Settings
+from tests.kit.world import PASSPHRASE, alternate
 from tests.release.store_samples import SAMPLES
 from tests.scenarios.inside import eventually, kinds, seated, watch_once
-from tests.world import PASSPHRASE, alternate
 
 
 @contextmanager
@@ -128,7 +128,7 @@ async def test_an_offer_is_withdrawn_though_that_cannot_be_stored(world, store):
 async def test_a_restored_wallet_finds_a_join_that_is_not_on_the_first_page(
     world, cheated, monkeypatch
 ):
-    monkeypatch.setattr("mano.channel.client.STAKES_AMONG", 1)
+    monkeypatch.setattr("mano.service.chain.client.STAKES_AMONG", 1)
     game_id, me = cheated
     assert await watch_once(world.player(words=me.words)) == []
     world.claim(game_id, 3)

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 import chess.pgn
 import pytest
 
-from tests.programs import run
+from tests.kit.programs import run
+from tests.kit.world import ZBC, alternate
 from tests.scenarios.terminal import Terminal
-from tests.world import ZBC, alternate
 
 FLEET = "a1-e1 a2-d2 a3-c3 a4-c4 a5-b5"
 

@@ -1,7 +1,7 @@
 """`--notify` and topics, from the command line to a server that stands in for the phone."""
 
-from tests.programs import run
-from tests.world import alternate
+from tests.kit.programs import run
+from tests.kit.world import alternate
 
 
 def test_a_turn_is_told_once_across_runs_and_a_claim_after_it(world, table, inbox):

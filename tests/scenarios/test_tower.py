@@ -8,20 +8,20 @@ from dataclasses import replace
 import pytest
 
 from mano.channel.apps import app_id_of
-from mano.channel.client import Refused
 from mano.channel.receipts import Receipt
 from mano.channel.replay import Chain
-from mano.channel.towerclient import TowerClient
 from mano.rules.errors import ManoError
-from mano.wallet.home.keys import Keys
+from mano.service.chain.client import Refused
+from mano.service.chain.towerclient import TowerClient
 from mano.wallet.play import seat as seat_module
 from mano.wallet.play.seat import ONLY_LOOKING, Autonomy
 from mano.wallet.play.watcher import sitting
 from mano.wallet.safety import drafts
+from mano.wallet.store.keys import Keys
+from tests.kit.programs import until
+from tests.kit.world import FEE, ZBC, alternate, call
 from tests.node.kit import FULL_BOARD
-from tests.programs import until
 from tests.scenarios.middlemen import Censor, on_a_thread
-from tests.world import FEE, ZBC, alternate, call
 
 
 def backed_game(world, tower, *game, **options):

@@ -6,15 +6,15 @@ import pytest
 
 from mano.channel.apps import WINDOW
 from mano.rules.errors import IllegalMove, ManoError
-from mano.wallet.home.settings import Settings
 from mano.wallet.play import actions
 from mano.wallet.play.events import Moved, ResignationSaid
 from mano.wallet.play.stakes import quote_offer
 from mano.wallet.safety.situation import Need, Unasked
+from mano.wallet.store.settings import Settings
+from tests.kit.world import FEE, alternate
 from tests.scenarios.conftest import on_version_1
 from tests.scenarios.inside import eventually, kinds, seated, watch_once
 from tests.scenarios.middlemen import Censor
-from tests.world import FEE, alternate
 
 
 async def resign(player, game_id):

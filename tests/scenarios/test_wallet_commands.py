@@ -9,8 +9,8 @@ from mano.channel.accounts import Account, AccountKind, parse_address
 from mano.cli import program
 from mano.rules import ManoError
 from mano.wallet import Wallet
-from tests.programs import run
-from tests.world import FEE, PASSPHRASE, ZBC
+from tests.kit.programs import run
+from tests.kit.world import FEE, PASSPHRASE, ZBC
 
 
 def test_a_wallet_is_private_is_never_overwritten_and_comes_back_from_its_words(tmp_path):

@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 
 from mano.channel.apps import app_id_of
-from tests.programs import BIN, run, until
-from tests.world import FEE, ZBC, alternate
+from tests.kit.programs import BIN, run, until
+from tests.kit.world import FEE, ZBC, alternate
 
 
 def put_on_the_clock(game_id, cheat, honest, moves="b2"):

@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import closing, contextmanager
 from functools import cache
 
-from mano.wallet.home.store import Store, in_memory
+from mano.wallet.store.database import Store, in_memory
 
 
 @cache

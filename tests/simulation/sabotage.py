@@ -7,10 +7,10 @@ from unittest import mock
 from mano.channel.apps import paid_seat
 from mano.rules.game import Outcome
 from mano.tower.guard import Guard, Standing
-from mano.wallet.home.store import Store
 from mano.wallet.play import journal, seat
 from mano.wallet.safety import closing, decide, drafts, forks, leaving
 from mano.wallet.safety.situation import Doubt
+from mano.wallet.store.database import Store
 from tests.simulation import wallet
 from tests.simulation.disk import Disk
 

@@ -15,7 +15,6 @@ from mano.channel.transactions import TIMESTAMP_TOLERANCE
 from mano.node.ledger.execution import body_of
 from mano.rules.casino.match import Casino
 from mano.rules.errors import IllegalMove, ManoError
-from mano.wallet.home.store import in_memory
 from mano.wallet.play import actions
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Behind, OpponentResigned, Part, ResignationSaid, Sent
@@ -29,6 +28,7 @@ from mano.wallet.play.seat import (
 )
 from mano.wallet.safety.decide import DOUBT_ENDS, LAST_RESORT
 from mano.wallet.safety.situation import Doubt, Hold, Need, Unasked, Unsure
+from mano.wallet.store.database import in_memory
 from tests.simulation.keys import CHEAT, HONEST
 from tests.simulation.loop import logged_faults
 from tests.simulation.node import BLOCK_SECONDS, FEE, GENESIS, STAKE

@@ -5,9 +5,9 @@ import sqlite3
 
 from mano.channel.replies import Unreachable
 from mano.node.ledger.execution import body_of
-from mano.service.alarm import Alarm
-from mano.service.nodes import Nodes
-from mano.tower import duty
+from mano.service.alerts.alarm import Alarm
+from mano.service.chain.nodes import Nodes
+from mano.tower import tower as duty
 from mano.tower.store import SCHEMA, TowerStore
 from mano.wallet.safety.situation import Need
 from tests.simulation.keys import HONEST

@@ -7,12 +7,12 @@ import asyncio
 
 from mano.channel.binary import sha3
 from mano.rules.game import Secrets
-from mano.wallet.home.settings import Settings
-from mano.wallet.home.store import note_file
 from mano.wallet.play import events
 from mano.wallet.play.core import Core
 from mano.wallet.play.watcher import Watcher
 from mano.wallet.safety.situation import Doubt
+from mano.wallet.store.database import note_file
+from mano.wallet.store.settings import Settings
 from tests.simulation.disk import Disk, SteppingStore
 from tests.simulation.keys import HONEST
 from tests.simulation.loop import Loop

@@ -3,11 +3,11 @@
 import asyncio
 from contextlib import asynccontextmanager
 
-from mano.service.alarm import Alarm
-from mano.service.nodes import Nodes
-from mano.service.tasks import stop
-from mano.tower.duty import Tower
+from mano.service.alerts.alarm import Alarm
+from mano.service.chain.nodes import Nodes
+from mano.service.runtime.tasks import stop
 from mano.tower.store import TowerStore
+from mano.tower.tower import Tower
 from tests.node.kit import OPENER_WINS, SEATS, settlement
 
 

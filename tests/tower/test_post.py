@@ -3,11 +3,11 @@ from unittest.mock import AsyncMock
 import pytest
 
 from mano.channel.apps import WINDOW
-from mano.service import tasks
-from mano.service.alerts import REMINDERS
+from mano.service.alerts import supervisor as supervision
+from mano.service.alerts.alert import REMINDERS
 from mano.tower import post
-from tests.bent import HANGS, Bent
-from tests.liars import DOWN, LIES
+from tests.kit.bent import HANGS, Bent
+from tests.kit.liars import DOWN, LIES
 from tests.tower.kit import (
     cheated_game,
     eventually,
@@ -64,7 +64,7 @@ async def test_work_is_done_a_few_at_a_time_and_a_tower_that_falls_behind_says_s
 async def test_a_fault_in_one_game_does_not_strand_another_that_was_in_hand(
     node, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(tasks, "RESTART_SECONDS", 0)
+    monkeypatch.setattr(supervision, "RESTART_SECONDS", 0)
     async with running_tower(tmp_path, stalling := Bent(node, submit=HANGS)) as tower:
         app, [at] = await cheated_game(node, tower), tower.posts.values()
         await node.mine()

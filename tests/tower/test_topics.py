@@ -9,18 +9,18 @@ from mano.channel.bodies import ResignApp
 from mano.channel.replies import Refused
 from mano.channel.statements import topic_digest
 from mano.channel.topics import MOST_CHANGES
-from mano.channel.towerclient import TowerClient
 from mano.channel.urls import server_name
 from mano.rules.errors import ManoError
-from mano.service import alarm
-from mano.service.alarm import Alarm
-from mano.service.alerts import Alert
-from mano.service.endpoints import LOOPBACK, Endpoint
-from mano.service.http import serving
+from mano.service.alerts import alarm
+from mano.service.alerts.alarm import Alarm
+from mano.service.alerts.alert import Alert
+from mano.service.chain.towerclient import TowerClient
+from mano.service.runtime.endpoints import LOOPBACK, Endpoint
+from mano.service.runtime.http import serving
 from mano.tower.ntfy import Ntfy
 from mano.tower.server import Routes
+from tests.kit.programs import run
 from tests.node.kit import CREATOR, JOINER, SEATS, STRANGER, offer
-from tests.programs import run
 from tests.tower.kit import eventually, filing, mined, running_tower
 
 TOPIC, OTHER = "my-secret-topic", "my_other_topic"

@@ -15,9 +15,9 @@ from mano.channel.apps import short_id
 from mano.channel.gamefile import GameFile
 from mano.rules.rng import commitment_to
 from mano.verifier import schemes
+from tests.kit.programs import BIN, environment, run
 from tests.node.kit import CREATOR, played, settlement
 from tests.node.live import new_chain, running_node
-from tests.programs import BIN, environment, run
 from tests.rules.kit import Sitting, casino
 from tests.verifier.matches import match, with_client_text
 from tests.verifier.rounds import (

@@ -8,10 +8,10 @@ from playwright.async_api import expect
 
 from mano.rules.rng import commitment_to
 from mano.verifier.sites.crash import BcGame
-from tests.browsing import DESKTOP, PHONE, browsing
+from tests.kit.browsing import DESKTOP, PHONE, browsing
+from tests.kit.world import World
 from tests.verifier.rounds import BC, STAKE
-from tests.wallet.browser.ui import Ui, button, look
-from tests.world import World
+from tests.wallet.pages.served.ui import Ui, button, look
 
 BUSTABIT = "b2acd37fbdb5509926ab5d7329704c840f8467266c90019682f3b260a029bdba"
 

@@ -6,7 +6,7 @@ from mano.rules.casino.rounds import finished_rounds
 from mano.rules.scene import Cards, Dice, Fact, Figure, Grid
 from mano.rules.tables.registry import TABLE_NAMES
 from mano.verifier import verify_round
-from mano.wallet.browser.rounds import inputs_of
+from mano.wallet.pages.rounds import inputs_of
 from tests.rules.kit import Sitting, casino
 from tests.verifier.rounds import COMMITMENT, example
 

@@ -10,18 +10,18 @@ from mano.channel.apps import app_id_of
 from mano.channel.fields import Fields
 from mano.rules import ManoError, game_named
 from mano.wallet import Autonomy, Phase, Wallet
-from mano.wallet.browser import inquiries
-from mano.wallet.browser.routes import answer
-from mano.wallet.browser.session import Session
-from mano.wallet.browser.shutdown import withdraw_offers
-from mano.wallet.cli.games import _row
+from mano.wallet.api.views.report import seat_report
+from mano.wallet.api.views.risks import CROSSING
+from mano.wallet.api.views.status import JOINED_FIRST
+from mano.wallet.pages import inquiries
+from mano.wallet.pages.routes import answer
+from mano.wallet.pages.session import Session
+from mano.wallet.pages.shutdown import withdraw_offers
+from mano.wallet.terminal.commands.games import _row
 from mano.wallet.terminal.narrator import Bulletin, Narrator
 from mano.wallet.terminal.screen import Screen
-from mano.wallet.views.report import seat_report
-from mano.wallet.views.risks import CROSSING
-from mano.wallet.views.status import JOINED_FIRST
-from tests.wallet.browser.ui import OFFER
-from tests.world import FEE, PASSPHRASE, ZBC, alternate
+from tests.kit.world import FEE, PASSPHRASE, ZBC, alternate
+from tests.wallet.pages.served.ui import OFFER
 
 
 class Table:

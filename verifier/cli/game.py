@@ -12,8 +12,8 @@ from mano.channel.apps import short_id
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
 from mano.rules.errors import ManoError
 from mano.rules.text import printable
-from mano.service.commands import print_json
-from mano.service.textfiles import read_text
+from mano.service.cli.commands import print_json
+from mano.service.runtime.textfiles import read_text
 from mano.verifier.cli.output import show, status_of, tell, tell_each, tell_verdict
 from mano.verifier.game import GameReport, evidence_scene, verify_game
 from mano.verifier.history.export import history_csv

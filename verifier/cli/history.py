@@ -10,7 +10,7 @@ import click
 
 from mano.channel.fields import Json
 from mano.rules.text import counted, listed, printable
-from mano.service.commands import json_option
+from mano.service.cli.commands import json_option
 from mano.verifier.checks import Verdict
 from mano.verifier.cli.output import status_of, tell, tell_each, tell_verdict
 from mano.verifier.history.records import Row, Unreadable

@@ -7,7 +7,7 @@ from rich.console import Console
 
 from mano.rules.scene import Scene
 from mano.rules.text import printable
-from mano.service.draw import draw
+from mano.service.render.draw import draw
 from mano.verifier.checks import Verdict
 
 _COLOURS = {Verdict.VERIFIED: "green", Verdict.MISMATCH: "red", Verdict.UNCHECKED: "yellow"}

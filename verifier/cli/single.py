@@ -8,7 +8,7 @@ import click
 
 from mano.rules.errors import BadParams
 from mano.rules.text import decimal
-from mano.service.commands import json_option, print_json
+from mano.service.cli.commands import json_option, print_json
 from mano.verifier.cli.output import show, status_of, tell, tell_each, tell_verdict
 from mano.verifier.finding import Finding
 from mano.verifier.hashchain import Progress

@@ -7,7 +7,7 @@ import click
 from mano.rules.tables.registry import TABLE_NAMES, table_named
 from mano.rules.tables.table import Table
 from mano.rules.text import times
-from mano.service.commands import json_option, print_json
+from mano.service.cli.commands import json_option, print_json
 
 _WARNING = (
     "Fair does not mean free of edge: every table returns less than is staked. "

@@ -15,25 +15,25 @@ from mano.channel.replies import NodeInfo
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.rules.game import Game
-from mano.service.alerts import Alert
-from mano.service.recent import Recent
-from mano.service.tasks import Notifier, alongside
+from mano.service.alerts.alert import Alert
+from mano.service.runtime.recent import Recent
+from mano.service.runtime.tasks import Notifier, alongside
 from mano.wallet.api.export import game_file
 from mano.wallet.api.friends import Friends
 from mano.wallet.api.handle import GameHandle
 from mano.wallet.api.history import History
 from mano.wallet.api.missed import note_missed_claims
 from mano.wallet.api.view import view_of, view_of_ended
-from mano.wallet.home.keys import Keys
+from mano.wallet.api.views.risks import overstake
+from mano.wallet.api.views.seat import SeatView
 from mano.wallet.play import stakes
 from mano.wallet.play.core import Core, id_digits, locked
 from mano.wallet.play.events import Ended, Event, Part, Recovered, Trouble
-from mano.wallet.play.outside import Outside
+from mano.wallet.play.platform import Outside
 from mano.wallet.play.seat import ONLY_LOOKING, Autonomy, Seat
 from mano.wallet.play.stakes import PLAY_MONEY, Quote
 from mano.wallet.play.watcher import Watcher, sitting, watching
-from mano.wallet.views.risks import overstake
-from mano.wallet.views.seat import SeatView
+from mano.wallet.store.keys import Keys
 
 __all__ = [
     "ONLY_LOOKING",

@@ -5,12 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mano.channel.replay import Chain
-from mano.service.alerts import Alert
-from mano.service.tasks import alongside
+from mano.service.alerts.alert import Alert
+from mano.service.runtime.tasks import alongside
+from mano.wallet.api.views.news import is_alarming, news_line
 from mano.wallet.api.wallet import Wallet
 from mano.wallet.play.events import Event
 from mano.wallet.play.seat import Autonomy
-from mano.wallet.views.news import is_alarming, news_line
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from dataclasses import replace
 from mano.channel.gamefile import GameFile
 from mano.channel.replies import Unreachable
 from mano.rules.errors import ManoError
-from mano.wallet.home.archive import Archive
 from mano.wallet.play.core import Core, match_id
 from mano.wallet.play.provenance import stakes_of
+from mano.wallet.store.archive import Archive
 
 
 async def game_file(core: Core, id_text: str) -> GameFile:

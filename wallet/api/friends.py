@@ -13,11 +13,11 @@ from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.rules.game import Game
 from mano.rules.text import listed, quoted
-from mano.wallet.home.names import Names
 from mano.wallet.play import rematch
 from mano.wallet.play.core import Core
 from mano.wallet.play.rematch import is_rematch as is_rematch
 from mano.wallet.play.stakes import Quote
+from mano.wallet.store.names import Names
 
 WAIT_SECONDS = 2.0
 """Nothing waits long for a name. Those that came meanwhile are kept, and the rest asked again."""

@@ -12,11 +12,11 @@ from mano.channel.replay import Chain
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.wallet.api.view import view_of
+from mano.wallet.api.views.seat import SeatView
+from mano.wallet.api.views.status import agreement_effect
 from mano.wallet.play import actions
 from mano.wallet.play.events import Part
 from mano.wallet.play.seat import Seat
-from mano.wallet.views.seat import SeatView
-from mano.wallet.views.status import agreement_effect
 
 FILING_BLOCKS = 4
 """How long `see_through` waits for a filing's block."""

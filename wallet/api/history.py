@@ -11,9 +11,9 @@ from mano.channel.replay import Chain
 from mano.channel.replies import Refused, Unreachable
 from mano.rules.errors import ManoError
 from mano.wallet.api.friends import Friends
-from mano.wallet.home.archive import Archive
+from mano.wallet.api.views.statement import Played, Replay, Score, Statement
 from mano.wallet.play.core import Core, id_digits, match_id
-from mano.wallet.views.statement import Played, Replay, Score, Statement
+from mano.wallet.store.archive import Archive
 
 
 class History:

@@ -2,8 +2,8 @@
 
 from collections.abc import Container, Iterable
 
-from mano.service.alerts import TURN, Alert
-from mano.wallet.views.seat import SeatView
+from mano.service.alerts.alert import TURN, Alert
+from mano.wallet.api.views.seat import SeatView
 
 
 def my_turns(views: Iterable[SeatView]) -> list[Alert]:

@@ -4,6 +4,7 @@ import sqlite3
 from contextlib import suppress
 
 from mano.channel.apps import App, Status
+from mano.wallet.api.views.seat import Backup, Delivery, Phase, SeatView, StaleClaim
 from mano.wallet.play.actions import resignation_bar
 from mano.wallet.play.core import Core
 from mano.wallet.play.seat import Seat
@@ -11,7 +12,6 @@ from mano.wallet.safety.closing import gives_me_the_pot
 from mano.wallet.safety.forks import ending_in_own_move
 from mano.wallet.safety.situation import Resignation, Unasked
 from mano.wallet.safety.worth import pot_to, worth
-from mano.wallet.views.seat import Backup, Delivery, Phase, SeatView, StaleClaim
 
 
 def view_of(seat: Seat) -> SeatView:

@@ -9,22 +9,22 @@ from pathlib import Path
 from typing import Any, Self
 
 from mano.channel.accounts import Account
-from mano.service.alarm import Alarm
-from mano.service.alerts import TURN, Alert
-from mano.service.outlets import outlets_for
-from mano.service.tasks import alongside, now
+from mano.service.alerts.alarm import Alarm
+from mano.service.alerts.alert import TURN, Alert
+from mano.service.alerts.outlets import outlets_for
+from mano.service.runtime.tasks import alongside, now
 from mano.wallet.api.base import BaseWallet
 from mano.wallet.api.turns import Waits, my_turns
-from mano.wallet.home.disk import back_up
-from mano.wallet.home.keyfile import KeyFile, key_path
-from mano.wallet.home.keys import Keys, new_words
-from mano.wallet.home.recovery import parse_words
-from mano.wallet.home.settings import Settings
-from mano.wallet.machine import Machine
+from mano.wallet.platform.native.disk import back_up
+from mano.wallet.platform.native.platform import Machine
 from mano.wallet.play.chains import switch_chain
 from mano.wallet.play.seat import Autonomy
 from mano.wallet.play.watcher import watching
 from mano.wallet.safety.situation import Need
+from mano.wallet.store.keyfile import KeyFile, key_path
+from mano.wallet.store.keys import Keys, new_words
+from mano.wallet.store.recovery import parse_words
+from mano.wallet.store.settings import Settings
 
 ALARM_SECONDS = 1.0
 """Some alerts arise from nothing happening, so they are also looked for by the clock."""

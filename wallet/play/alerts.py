@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from mano.service.alerts import REMINDERS, Alert
-from mano.service.nodehealth import GRACE_BLOCKS
+from mano.service.alerts.alert import REMINDERS, Alert
+from mano.service.chain.nodehealth import GRACE_BLOCKS
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Part, Trouble
 from mano.wallet.play.seat import Seat

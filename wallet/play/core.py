@@ -15,14 +15,15 @@ from mano.channel.transactions import Transaction, sign_transaction
 from mano.channel.versions import UPGRADE
 from mano.rules.errors import ManoError
 from mano.rules.text import listed, quoted
-from mano.service.database import is_damage
-from mano.service.nodes import CheckedNode, Nodes, unended_apps
-from mano.service.proofs import prove_effect
-from mano.service.tasks import Notifier, Supervisor, now
-from mano.wallet.home.store import Outlay, Store
+from mano.service.alerts.supervisor import Supervisor
+from mano.service.chain.nodes import CheckedNode, Nodes, unended_apps
+from mano.service.chain.proofs import prove_effect
+from mano.service.runtime.database import is_damage
+from mano.service.runtime.tasks import Notifier, now
 from mano.wallet.play.events import Event, Part, SetAside, Troubles
-from mano.wallet.play.outside import Keys, Node, Outside
+from mano.wallet.play.platform import Keys, Node, Outside
 from mano.wallet.safety.drafts import Draft
+from mano.wallet.store.database import Outlay, Store
 
 OUTAGE_SECONDS = 60
 """How long a wait for a transaction's block outlasts a node that is down."""

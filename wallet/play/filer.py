@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from mano.channel.apps import App
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
-from mano.service.nodes import LOST_RACE
+from mano.service.chain.nodes import LOST_RACE
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Part, Sending, Sent, Troubles
 from mano.wallet.safety import drafts

@@ -8,10 +8,10 @@ from mano.channel.receipts import Receipt
 from mano.channel.replay import BadReceipt, Chain, Terms
 from mano.channel.signatures import Signer
 from mano.rules.errors import ManoError
-from mano.wallet.home.store import Record, Store
 from mano.wallet.safety.doubt import doubt_after
 from mano.wallet.safety.forks import shared_length, take_in
 from mano.wallet.safety.situation import Doubt, Unasked
+from mano.wallet.store.database import Record, Store
 
 
 class Overtaken(ManoError):

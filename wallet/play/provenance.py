@@ -6,9 +6,9 @@ from contextlib import suppress
 from mano.channel.apps import App
 from mano.channel.stakes import Stakes
 from mano.rules.errors import ManoError
-from mano.service.proofs import prove_stakes
-from mano.wallet.home.archive import Archive
+from mano.service.chain.proofs import prove_stakes
 from mano.wallet.play.core import Core
+from mano.wallet.store.archive import Archive
 
 
 async def stakes_of(core: Core, app: App) -> Stakes:

@@ -13,12 +13,12 @@ from mano.channel.signatures import verify
 from mano.channel.statements import login_digest, resignation_digest
 from mano.channel.urls import server_name
 from mano.rules.errors import ManoError
-from mano.service.tasks import alongside, stop
+from mano.service.runtime.tasks import alongside, stop
 from mano.wallet.play.agreements import Agreements
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Part, Troubles
 from mano.wallet.play.journal import Journal
-from mano.wallet.play.outside import RelaySocket
+from mano.wallet.play.platform import RelaySocket
 
 LOGIN_SECONDS = 10
 RESEND_SECONDS = 2

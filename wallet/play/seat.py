@@ -13,7 +13,6 @@ from mano.channel.apps import OPENING_DELAY, WINDOW, App, Claim
 from mano.channel.replay import Chain
 from mano.rules.errors import IllegalMove, ManoError
 from mano.rules.game import Outcome, Position, Secrets
-from mano.wallet.home.store import Backup
 from mano.wallet.play.agreements import Agreements, give
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import (
@@ -34,6 +33,7 @@ from mano.wallet.play.towerlink import TowerLink
 from mano.wallet.safety.closing import can_close
 from mano.wallet.safety.decide import decide
 from mano.wallet.safety.situation import Decision, Doubt, Hold, Resignation, Situation, Unasked
+from mano.wallet.store.database import Backup
 
 CATCH_UP_SECONDS = 5
 TOWERS_FIRST_SECONDS = 2

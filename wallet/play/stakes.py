@@ -17,14 +17,14 @@ from mano.channel.transactions import OWNERLESS, Transaction
 from mano.rules.errors import ManoError
 from mano.rules.game import Game
 from mano.rules.unknown import UnknownGame
-from mano.service.proofs import prove_terms
-from mano.wallet.home.names import Names
-from mano.wallet.home.store import Outlay
+from mano.service.chain.proofs import prove_terms
 from mano.wallet.play.core import Core, needs_upgrade, why_closed
 from mano.wallet.play.provenance import stakes_of
 from mano.wallet.safety.drafts import Draft
 from mano.wallet.safety.reserve import fees_to_keep, longest_stall, safe_pot, worst_case_fees
 from mano.wallet.safety.situation import Doubt
+from mano.wallet.store.database import Outlay
+from mano.wallet.store.names import Names
 
 SEND_TRIES = 3
 PLAY_MONEY = 100 * UNITS_PER_ZBC

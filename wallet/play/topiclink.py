@@ -3,7 +3,7 @@
 import asyncio
 
 from mano.rules.errors import ManoError
-from mano.service.tasks import now
+from mano.service.runtime.tasks import now
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Part, Troubles
 from mano.wallet.play.towerlink import RECHECK_SECONDS, RETRY_SECONDS

@@ -6,13 +6,13 @@ from contextlib import suppress
 
 from mano.channel.replay import Chain
 from mano.rules.errors import ManoError
-from mano.service.tasks import now
-from mano.wallet.home.store import Backup
+from mano.service.runtime.tasks import now
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Part, Troubles
 from mano.wallet.play.journal import Journal
 from mano.wallet.safety import drafts
 from mano.wallet.safety.forks import ending_in_own_move
+from mano.wallet.store.database import Backup
 
 RETRY_SECONDS = 2
 RECHECK_BLOCKS = 20

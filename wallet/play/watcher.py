@@ -7,16 +7,16 @@ from contextlib import asynccontextmanager, suppress
 
 from mano.channel.apps import App
 from mano.channel.receipts import Receipt
-from mano.service.alerts import Alert
-from mano.service.tasks import alongside, stop
-from mano.service.tracker import Snapshot, Tracker
-from mano.service.worstcase import Shown
-from mano.wallet.home.archive import Archive
+from mano.service.alerts.alert import Alert
+from mano.service.chain.tracker import Snapshot, Tracker
+from mano.service.chain.worstcase import Shown
+from mano.service.runtime.tasks import alongside, stop
 from mano.wallet.play.alerts import seat_alerts, wallet_alerts
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Ended, Part
 from mano.wallet.play.provenance import require_own_chain
 from mano.wallet.play.seat import Autonomy, Seat
+from mano.wallet.store.archive import Archive
 
 RETRY_SECONDS = 1.0
 

@@ -1,1 +1,1 @@
-"""Games as a terminal shows them."""
+"""The wallet in a terminal: its commands, and the screens on which they show a game."""

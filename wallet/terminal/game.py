@@ -10,12 +10,12 @@ from dataclasses import replace
 from mano.channel.amounts import format_amount
 from mano.rules.errors import ManoError, Unfinished
 from mano.rules.game import Position
-from mano.service.tasks import alongside, stop
+from mano.service.runtime.tasks import alongside, stop
 from mano.wallet import Autonomy, GameHandle, SeatView, Wallet
 from mano.wallet.api.handle import second_copy
+from mano.wallet.api.views import status
 from mano.wallet.terminal.narrator import Narrator, show_board
 from mano.wallet.terminal.screen import Screen
-from mano.wallet.views import status
 
 PAUSE_SECONDS = 0.5
 """A wait shorter than this is not worth a picture."""

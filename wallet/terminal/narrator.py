@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from mano.rules.game import Position
-from mano.service.draw import draw
+from mano.service.render.draw import draw
+from mano.wallet.api.views import status
+from mano.wallet.api.views.seat import Move, Phase, SeatView
 from mano.wallet.terminal.screen import Screen
-from mano.wallet.views import status
-from mano.wallet.views.seat import Move, Phase, SeatView
 
 COUNTDOWN_BLOCKS = 40
 """How often a standing claim's time is told again."""

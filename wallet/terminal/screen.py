@@ -14,9 +14,9 @@ from rich.text import Text
 from mano.rules.errors import ManoError
 from mano.rules.text import printable
 from mano.wallet import Alert, Event
+from mano.wallet.api.views.codes import qr_rows
+from mano.wallet.api.views.news import is_alarming, news_line
 from mano.wallet.terminal.keyboard import Keyboard
-from mano.wallet.views.codes import qr_rows
-from mano.wallet.views.news import is_alarming, news_line
 
 NARROWEST_PROSE = 45
 

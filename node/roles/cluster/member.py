@@ -6,7 +6,6 @@ import sqlite3
 import time
 from contextlib import suppress
 
-from mano.channel.client import NodeClient, Refused, Unreachable
 from mano.channel.urls import parse_url
 from mano.node.chain.batch import BadBlock, Batch
 from mano.node.roles.cluster.etcd import ANSWER_SECONDS, EtcdUnavailable
@@ -20,6 +19,7 @@ from mano.node.roles.recovery import Recovery
 from mano.node.storage.folder import Keys, mark_behind
 from mano.node.storage.history import RAW_BYTES_PER_PAGE
 from mano.rules.errors import ManoError
+from mano.service.chain.client import NodeClient, Refused, Unreachable
 
 POLL_SECONDS = 0.2
 RETRY_SECONDS = 2.0

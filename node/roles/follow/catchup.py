@@ -3,13 +3,13 @@
 import asyncio
 
 from mano.channel.blocks import Block
-from mano.channel.client import Unreachable
 from mano.channel.signatures import verify
 from mano.node.chain.batch import BadBlock, StrayBlock
 from mano.node.node import Node
 from mano.node.replay.pages import read_block
 from mano.node.roles.follow.peer import Peer
 from mano.rules.errors import ManoError
+from mano.service.chain.client import Unreachable
 
 
 class TwoBlocks(BadBlock):

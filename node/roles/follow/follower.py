@@ -17,7 +17,7 @@ from mano.node.roles.forwarder import Forwarder
 from mano.node.storage.folder import CHAIN_FILE, holds_chain
 from mano.node.storage.store import Store
 from mano.rules.errors import ManoError
-from mano.service.files import write_private
+from mano.service.runtime.files import write_private
 
 RETRY_SECONDS = 1.0
 TOLERATED_LAG = 8

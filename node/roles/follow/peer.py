@@ -1,9 +1,9 @@
 """Another node, as a source of blocks."""
 
-from mano.channel.client import PAGE_SECONDS, NodeClient
 from mano.channel.genesis import Genesis
 from mano.channel.replies import NodeInfo
 from mano.rules.errors import ManoError
+from mano.service.chain.client import PAGE_SECONDS, NodeClient
 
 
 class Peer(NodeClient):

@@ -8,10 +8,10 @@ from contextlib import asynccontextmanager, closing
 import pytest
 
 from mano.channel.bodies import SettleApp
-from mano.channel.client import Refused
 from mano.channel.replies import Effect, Progress
 from mano.node.storage.folder import CHAIN_FILE, Keys
 from mano.node.storage.store import Store
+from mano.service.chain.client import Refused
 from tests.node.kit import (
     CREATOR,
     FULL_BOARD,

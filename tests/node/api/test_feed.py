@@ -3,12 +3,12 @@ import asyncio
 import aiohttp
 import pytest
 
-from mano.channel import client
 from mano.channel.apps import WINDOW, Status
 from mano.channel.bodies import JoinApp
 from mano.channel.feed import Watch
 from mano.channel.replies import Unreachable
 from mano.node.api import feed as node_feed
+from mano.service.chain import client
 from tests.node.kit import (
     CREATOR,
     FEE,

@@ -5,7 +5,6 @@ import pytest
 from mano.channel.apps import Status
 from mano.channel.blocks import Block
 from mano.channel.bodies import AppMove, ResignApp, SendZBC
-from mano.channel.client import Refused
 from mano.channel.genesis import Genesis
 from mano.channel.receipts import Receipt
 from mano.node.api import chain as chain_routes
@@ -13,6 +12,7 @@ from mano.node.api.companions import as_reached
 from mano.node.chain.batch import Batch
 from mano.node.storage import history
 from mano.node.storage.folder import FAUCET_FUNDS
+from mano.service.chain.client import Refused
 from tests.node.kit import (
     CREATOR,
     DRAWN,

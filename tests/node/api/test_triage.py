@@ -6,8 +6,8 @@ import pytest
 
 from mano.channel.amounts import UNITS_PER_ZBC
 from mano.channel.bodies import AppMove, SendZBC
-from mano.channel.client import Refused
-from mano.service.turns import Turns
+from mano.service.chain.client import Refused
+from mano.service.runtime.turns import Turns
 from tests.node.kit import CREATOR, JOINER, OPENER_WINS, SEATS, STRANGER, damaged, key, settlement
 from tests.node.processes import eventually
 

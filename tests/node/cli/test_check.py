@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from mano.channel.gamefile import GameFile
 from mano.node.cli.check import check
+from tests.kit.programs import run
 from tests.node.kit import (
     CREATOR,
     DRAWN,
@@ -18,7 +19,6 @@ from tests.node.kit import (
     damaged,
     settlement,
 )
-from tests.programs import run
 from tests.rules.kit import Sitting, casino
 
 APP = MemoryChain().start()

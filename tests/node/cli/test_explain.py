@@ -4,8 +4,8 @@ import pytest
 
 from mano.channel.apps import WINDOW, short_id
 from mano.channel.bodies import JoinApp, ResignApp
-from mano.channel.client import Refused
 from mano.node.explorer.explanation import app_lines
+from mano.service.chain.client import Refused
 from tests.node.kit import (
     CREATOR,
     JOINER,

@@ -9,8 +9,8 @@ from mano.node.cli.init import init
 from mano.node.storage.folder import CHAIN_FILE, KEY_FILE, Keys
 from mano.node.storage.store import Store
 from mano.rules.errors import ManoError
+from tests.kit.programs import run
 from tests.node.kit import CREATOR
-from tests.programs import run
 
 
 def genesis_in(folder):

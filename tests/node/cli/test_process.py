@@ -13,11 +13,12 @@ import pytest
 from mano.channel.apps import Status
 from mano.channel.blocks import Block
 from mano.channel.bodies import SendZBC
-from mano.channel.client import Refused, Unreachable
 from mano.channel.replies import Progress
 from mano.node.chain.batch import Batch
 from mano.node.storage.folder import CHAIN_FILE
 from mano.node.storage.store import Store
+from mano.service.chain.client import Refused, Unreachable
+from tests.kit.programs import run, until
 from tests.node.kit import (
     CREATOR,
     FULL_BOARD,
@@ -30,7 +31,6 @@ from tests.node.kit import (
     settlement,
 )
 from tests.node.live import Visitor, new_chain, node_process
-from tests.programs import run, until
 
 linux_only = pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="it needs Linux")
 

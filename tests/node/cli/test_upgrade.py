@@ -15,7 +15,7 @@ from mano.node.storage.audit import audit_folder
 from mano.node.storage.backup import restore_backup, write_backup
 from mano.node.storage.folder import CHAIN_FILE, KEY_FILE, upgrade_chain
 from mano.rules.errors import ManoError
-from mano.service.files import hold_folder
+from mano.service.runtime.files import hold_folder
 from tests.consensus.version1 import NOBODYS
 from tests.node.kit import CREATOR, DRAWN, JOINER, OPENER_WINS, STAKE, close, offer, settlement
 from tests.node.live import new_chain, running_node

@@ -8,15 +8,15 @@ import pytest_asyncio
 from playwright.async_api import expect
 
 from mano.channel.apps import short_id
-from mano.channel.client import Refused
-from tests import proxy
-from tests.browsing import PHONE, browsing
+from mano.service.chain.client import Refused
+from tests.kit import proxy
+from tests.kit.browsing import PHONE, browsing
+from tests.kit.proxy import UNDER_A_PREFIX, tls_proxy
 from tests.node.explorer.test_page import search
 from tests.node.kit import CREATOR, JOINER, OPENER_WINS, offer, settlement
 from tests.node.live import new_chain, running_node
 from tests.node.processes import eventually, watched
 from tests.node.roles.cluster.etcd import etcd_cluster
-from tests.proxy import UNDER_A_PREFIX, tls_proxy
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 

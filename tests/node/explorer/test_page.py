@@ -9,9 +9,9 @@ from playwright.async_api import expect
 from mano.channel.amounts import format_amount
 from mano.channel.apps import WINDOW, short_id
 from mano.channel.bodies import ResignApp, SendZBC
-from mano.channel.client import Refused
 from mano.rules import game_named
-from tests.browsing import PHONE, browsing, fits
+from mano.service.chain.client import Refused
+from tests.kit.browsing import PHONE, browsing, fits
 from tests.node.kit import (
     CREATOR,
     FUNDS,

@@ -6,7 +6,7 @@ import pytest
 from mano.channel.apps import short_id
 from mano.channel.bodies import AppMove
 from mano.node.explorer import steps
-from mano.service.http import HttpError
+from mano.service.runtime.http import HttpError
 from tests.node.kit import (
     CREATOR,
     DRAWN,

@@ -20,8 +20,8 @@ from mano.node.replay.checker import Bundle
 from mano.node.replay.fast import FastReplay
 from mano.rules.boards.connect_four import ConnectFour
 from tests.channel.foreign import signer_of
+from tests.kit.programs import until
 from tests.node.kit import CREATOR, FULL_BOARD, GOMOKU_32, SEATS, STRANGER, TIC_TAC_TOE, damaged
-from tests.programs import until
 from tests.rules.kit import Sitting, casino
 
 FOREIGN = signer_of(AccountKind.TAPROOT, b"t" * 32), signer_of(AccountKind.POLKADOT, b"p" * 32)

@@ -16,7 +16,7 @@ from mano.node.roles.follow.follower import Follower, begin_following
 from mano.node.roles.recovery import Recovery
 from mano.node.storage.folder import CHAIN_FILE, Keys
 from mano.node.storage.store import Store
-from mano.service.tasks import alongside
+from mano.service.runtime.tasks import alongside
 from tests.node.kit import STRANGER, MemoryChain, genesis_of
 from tests.node.processes import eventually
 from tests.node.roles.follow.forger import forging

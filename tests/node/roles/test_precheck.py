@@ -6,13 +6,13 @@ from contextlib import aclosing
 import pytest
 
 from mano.channel.bodies import SendZBC
-from mano.channel.client import Refused
 from mano.node.api import node_application
 from mano.node.node import open_node
 from mano.node.roles.follow.follower import begin_following
 from mano.node.roles.forwarder import AT_ONCE, Forwarder
-from mano.service.endpoints import LOOPBACK, Endpoint
-from mano.service.http import serving
+from mano.service.chain.client import Refused
+from mano.service.runtime.endpoints import LOOPBACK, Endpoint
+from mano.service.runtime.http import serving
 from tests.node.kit import CREATOR, JOINER, OPENER_WINS, STRANGER, damaged, key, settlement
 from tests.node.live import Visitor
 from tests.node.processes import eventually

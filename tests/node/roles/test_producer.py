@@ -9,8 +9,8 @@ from mano.node.roles import producer
 from mano.node.roles.producer import Producer
 from mano.node.storage.folder import Keys
 from mano.rules.errors import ManoError
-from mano.service.endpoints import Endpoint
-from mano.service.tasks import alongside
+from mano.service.runtime.endpoints import Endpoint
+from mano.service.runtime.tasks import alongside
 from tests.node.live import new_chain, running_node
 from tests.node.processes import Watched
 
@@ -83,7 +83,7 @@ async def test_a_fault_that_ends_the_making_of_blocks_is_reported_and_outlived(
         await extend(self, blocks)
 
     monkeypatch.setattr(Producer, "_extend", faulty)
-    monkeypatch.setattr("mano.service.tasks.RESTART_SECONDS", 0)
+    monkeypatch.setattr("mano.service.alerts.supervisor.RESTART_SECONDS", 0)
     plan = run._plan(
         new_chain(tmp_path / "node", block_milliseconds=10),
         {"listen": "127.0.0.1:0", "relay": None, "page": None, "one_port": False, "proxies": ()},
@@ -93,5 +93,5 @@ async def test_a_fault_that_ends_the_making_of_blocks_is_reported_and_outlived(
         async with alongside(run._run(plan, listener)), Watched(url) as node:
             await node.reach(2)
             assert "a bug" in await node.trouble()
-            monkeypatch.setattr("mano.service.tasks.FAILURE_STANDS_SECONDS", 0)
+            monkeypatch.setattr("mano.service.alerts.supervisor.FAILURE_STANDS_SECONDS", 0)
             assert await node.trouble() is None

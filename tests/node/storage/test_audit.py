@@ -10,10 +10,10 @@ from mano.channel.apps import WINDOW
 from mano.node.storage.audit import audit_folder
 from mano.node.storage.folder import CHAIN_FILE
 from mano.rules.errors import ManoError
+from tests.kit.programs import run
 from tests.node.kit import CREATOR, JOINER, OPENER_WINS, settlement
 from tests.node.live import new_chain, running_node
 from tests.node.processes import report
-from tests.programs import run
 
 
 @pytest.fixture

@@ -12,10 +12,10 @@ from mano.node.storage.audit import audit_folder
 from mano.node.storage.backup import restore_backup, write_backup
 from mano.node.storage.folder import CHAIN_FILE, KEY_FILE
 from mano.rules.errors import ManoError
+from tests.kit.programs import Process
 from tests.node.kit import CREATOR, JOINER
 from tests.node.live import new_chain, running_node
 from tests.node.processes import Watched, command, report, watched
-from tests.programs import Process
 
 
 async def test_a_restored_producer_signs_nothing_until_every_follower_has_answered(tmp_path):

@@ -9,9 +9,9 @@ from mano.node.storage import encryption
 from mano.node.storage.backup import restore_backup, write_backup
 from mano.node.storage.folder import Keys
 from mano.rules.errors import ManoError
+from tests.kit.programs import run
 from tests.node.live import new_chain
 from tests.node.processes import report
-from tests.programs import run
 
 PART = 64
 

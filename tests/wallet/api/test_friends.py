@@ -3,7 +3,7 @@
 from mano.channel.apps import app_id_of
 from mano.channel.replies import Refused
 from mano.wallet import Wallet
-from tests.bent import Bent
+from tests.kit.bent import Bent
 
 
 async def test_a_name_that_a_busy_node_held_back_is_asked_for_again(world):

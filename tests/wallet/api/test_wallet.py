@@ -11,13 +11,13 @@ import pytest
 
 from mano.channel.apps import app_id_of
 from mano.rules import ManoError, game_named
-from mano.service.tasks import stop
+from mano.service.runtime.tasks import stop
 from mano.wallet import Alert, Funds, Phase, Settings, Wallet, play_game
+from mano.wallet.api.views.report import seat_report
+from mano.wallet.api.views.status import what_happens_next
 from mano.wallet.play.events import Moved, OpponentResigned
-from mano.wallet.views.report import seat_report
-from mano.wallet.views.status import what_happens_next
+from tests.kit.world import FEE, PASSPHRASE, ZBC, alternate
 from tests.scenarios.conftest import on_version_1
-from tests.world import FEE, PASSPHRASE, ZBC, alternate
 
 
 def opened(player, **options):
@@ -192,6 +192,6 @@ async def test_play_game_logs_its_alerts(world, table, caplog):
 
 
 def test_the_pages_can_be_answered_with_no_socket_or_terminal_library():
-    script = "import sys, mano.wallet.browser.routes; print(*sys.modules)"
+    script = "import sys, mano.wallet.pages.routes; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"aiohttp", "websockets", "click", "rich"} & set(loaded)

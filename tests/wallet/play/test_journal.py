@@ -7,10 +7,10 @@ import pytest
 from mano.channel.replay import Chain, Terms
 from mano.channel.signatures import Signer
 from mano.rules import ManoError, load_game
-from mano.wallet.home.disk import FileDisk
-from mano.wallet.home.store import Store
+from mano.wallet.platform.native.disk import FileDisk
 from mano.wallet.play.journal import Journal, Overtaken
 from mano.wallet.safety.situation import Doubt
+from mano.wallet.store.database import Store
 
 ME, OPPONENT = Signer(bytes(32)), Signer(bytes([1]) * 32)
 TERMS = Terms(7, load_game(1, b""), (ME.account, OPPONENT.account), 0)

@@ -10,16 +10,16 @@ from mano.channel.replay import Chain
 from mano.channel.replies import Effect, Progress, TransactionStatus
 from mano.rules.casino.match import Casino
 from mano.rules.casino.terms import SHOWDOWN
-from mano.service.proofs import STAKES_SECONDS
-from mano.wallet.home.settings import Settings
-from mano.wallet.home.store import Store
+from mano.service.chain.proofs import STAKES_SECONDS
 from mano.wallet.play.core import SETTINGS_SECONDS
 from mano.wallet.play.seat import Autonomy
 from mano.wallet.play.stakes import quote_join
 from mano.wallet.safety import drafts
 from mano.wallet.safety.leaving import LOSER_WAITS
-from tests.bent import HANGS, Bent
-from tests.liars import DOWN
+from mano.wallet.store.database import Store
+from mano.wallet.store.settings import Settings
+from tests.kit.bent import HANGS, Bent
+from tests.kit.liars import DOWN
 from tests.simulation.keys import CHEAT, HONEST
 from tests.simulation.loop import logged_faults
 from tests.simulation.node import STAKE

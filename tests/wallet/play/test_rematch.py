@@ -11,9 +11,9 @@ from mano.rules.errors import ManoError
 from mano.wallet import Settings
 from mano.wallet.play.rematch import quote_rematch, uncross
 from mano.wallet.play.stakes import quote_join, quote_payment, spend
-from tests.bent import Bent
+from tests.kit.bent import Bent
+from tests.kit.world import FEE, ZBC
 from tests.scenarios.test_friends import offer, unended
-from tests.world import FEE, ZBC
 
 
 @pytest.fixture

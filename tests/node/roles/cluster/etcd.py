@@ -10,7 +10,7 @@ import urllib.request
 from contextlib import ExitStack, contextmanager
 
 from tests.conftest import lacking
-from tests.programs import Process, until
+from tests.kit.programs import Process, until
 
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 

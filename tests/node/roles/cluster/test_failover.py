@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager, suppress
 from functools import partial
 
 from mano.channel.bodies import SendZBC
-from mano.channel.client import Unreachable
 from mano.channel.replies import Effect
+from mano.service.chain.client import Unreachable
 from tests.node.kit import CREATOR, JOINER
 from tests.node.live import new_chain
 from tests.node.processes import eventually, watched

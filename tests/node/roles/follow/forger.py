@@ -7,8 +7,8 @@ from dataclasses import replace
 from aiohttp import web
 
 from mano.channel.replies import NodeInfo
-from mano.service.endpoints import LOOPBACK, Endpoint
-from mano.service.http import application, serving
+from mano.service.runtime.endpoints import LOOPBACK, Endpoint
+from mano.service.runtime.http import application, serving
 from tests.node.kit import AUTHORITY
 
 

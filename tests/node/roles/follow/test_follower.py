@@ -8,11 +8,11 @@ import pytest
 
 from mano.channel.apps import WINDOW
 from mano.channel.bodies import JoinApp, SendZBC
-from mano.channel.client import MAX_PAGE, Refused, Unreachable
 from mano.channel.replies import Effect, Progress
 from mano.node.chain.batch import Batch
 from mano.node.node import open_node
 from mano.node.roles.follow.follower import Follower, begin_following
+from mano.service.chain.client import MAX_PAGE, Refused, Unreachable
 from tests.node.kit import (
     CREATOR,
     JOINER,

@@ -1,0 +1,11 @@
+"""Run the named benchmarks, or all, and print a table of medians and half interquartile ranges."""
+
+import importlib
+import sys
+
+NAMES = ("node", "games", "follower", "relay", "wallet", "page", "tower", "floods", "verifier")
+
+print("| Work | Median | Baseline | Ratio | Target |\n|---|---|---|---|---|")
+for name in sys.argv[1:] or NAMES:
+    for row in importlib.import_module(f"bench.{name}").rows():
+        print(row, flush=True)

@@ -1,0 +1,46 @@
+"""Settlements of the games that cost most to judge, at a real node process."""
+
+from bench.measure import Row, interleave, seconds
+from bench.node import ROUNDS, node_with, signature_loop
+from mano.rules.backgammon.game import Backgammon
+from mano.rules.chess.game import Chess
+from tests.rules.marathons import long_backgammon, long_chess
+
+
+def rows():
+    chess, backgammon = Chess(), Backgammon()
+    settled = {
+        "chess": (chess, [long_chess()] * 2, 1.5),
+        "backgammon": (backgammon, [long_backgammon(seat) for seat in (0, 1)], 1.5),
+        "chess built to be slow": (chess, [long_chess(slow=True)] * 2, 5),
+        "backgammon built to be slow": (
+            backgammon,
+            [long_backgammon(seat, True) for seat in (0, 1)],
+            5,
+        ),
+    }
+    with node_with([game for game, _, _ in settled.values()] * (ROUNDS + 1)) as node:
+
+        def settle(game, by_opening_seat):
+            app = node.take(game)
+            return node.settle(app, by_opening_seat[app.opening_seat])
+
+        bare, *samples = interleave(
+            lambda: seconds(signature_loop),
+            *(lambda one=one: settle(*one[:2]) for one in settled.values()),
+            rounds=ROUNDS,
+        )
+    for (name, (_, _, target)), sample in zip(settled.items(), samples, strict=True):
+        yield Row(f"New settlement, 1024 receipts: {name}", sample, bare, target)
+
+    # What the node's allowances count for a receipt must cover its signature and its move.
+    for name, (game, (moves, _), _) in list(settled.items())[2:]:
+
+        def judge(game=game, moves=moves):
+            signature_loop()
+            position = game.opening(0)
+            for move in moves:
+                position = game.play(position, move)
+
+        work, bare = interleave(lambda: seconds(judge), lambda: seconds(signature_loop))
+        yield Row(f"Signatures and rules on one core: {name}", work, bare, game.receipt_cost)

@@ -1,0 +1,194 @@
+"""`mano host`."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from functools import partial
+from ipaddress import ip_address
+from pathlib import Path
+
+import click
+
+from mano.channel.apps import WINDOW, Status
+from mano.channel.invitation import Invitation
+from mano.channel.replies import NodeInfo
+from mano.channel.versions import NEWEST_PROTOCOL, UPGRADE
+from mano.host.servers import Hosted, hosting, upgrade, url_of
+from mano.rules.errors import ManoError
+from mano.rules.text import counted
+from mano.service.chain.client import NodeClient
+from mano.service.cli.commands import json_option, print_json
+from mano.service.cli.options import ntfy_option
+from mano.service.render.durations import span
+from mano.service.render.exported import PATH
+from mano.service.runtime.endpoints import LOOPBACK, Endpoint, announce
+from mano.service.runtime.eventloop import run
+from mano.service.runtime.files import hold_folder
+from mano.service.runtime.logins import own_addresses
+from mano.wallet.pages.standalone.site import export
+from mano.wallet.terminal.commands.options import home_option, home_or_default
+from mano.wallet.terminal.screen import Screen
+
+Serve = Callable[[], AbstractAsyncContextManager[Hosted]]
+
+COUNT_SECONDS = 1
+_OLD_CHAIN = (
+    f"This chain is on protocol 1. {UPGRADE}. Games in flight go on, and older wallets keep "
+    "working. It cannot be undone, and a follower that runs an older mano will stop while still "
+    "serving, so that wallets and towers behind it would miss claims."
+)
+
+
+@click.command()
+@click.option(
+    "--listen",
+    default=f"{LOOPBACK}:7700",
+    show_default=True,
+    metavar="HOST:PORT",
+    help="The one port that friends need. 0.0.0.0 lets other machines in.",
+)
+@click.option(
+    "--name",
+    "names",
+    multiple=True,
+    metavar="HOST[:PORT]",
+    help="The name or outside address by which friends reach you, or a proxy's whole URL. May be "
+    "repeated.",
+)
+@click.option(
+    "--data",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="The folder for the chain and the relay, if not `host` in the wallet's.",
+)
+@click.option(
+    "--block-time",
+    default="5",
+    show_default=True,
+    metavar="SECONDS",
+    help="For a new chain. A claim stays open for 240 blocks.",
+)
+@click.option("--upgrade", "upgrades", is_flag=True, help="Upgrade an older chain without asking.")
+@ntfy_option
+@home_option
+@json_option
+def host(
+    listen: str,
+    names: tuple[str, ...],
+    data: Path | None,
+    block_time: str,
+    upgrades: bool,
+    ntfy: str | None,
+    home: Path | None,
+    as_json: bool,
+) -> None:
+    """Run a play-money chain, a relay, a tower and the page for browsers, and print a link."""
+    endpoint, folder = Endpoint.parse(listen), data or home_or_default(home) / "host"
+    for name in names:
+        url_of(name, 1)
+    screen = Screen(stderr=as_json)
+    with hold_folder(folder), suppress(KeyboardInterrupt):
+        page = _page(screen, folder / "page")
+        serve = partial(
+            hosting,
+            folder,
+            endpoint,
+            block_time,
+            for_friends=True,
+            names=names,
+            page=page,
+            ntfy=ntfy,
+        )
+        hosted = _host(screen, folder, serve, names, upgrades, as_json)
+        run(hosted, "the node, the relay and the tower to stop")
+
+
+@asynccontextmanager
+async def _up_to_date(
+    screen: Screen, folder: Path, serve: Serve, upgrades: bool
+) -> AsyncIterator[tuple[Hosted, NodeInfo]]:
+    """An old chain is served while the question waits, since games on it may be in flight."""
+    while True:
+        async with serve() as hosted:
+            async with NodeClient(hosted.url) as node:
+                info = await node.info()
+            if old := info.protocol < NEWEST_PROTOCOL:
+                screen.tell(_OLD_CHAIN)
+                upgrades = upgrades or (screen.attended and await screen.agrees("Upgrade it?"))
+                screen.tell("Upgrading." if upgrades else "`mano host --upgrade` upgrades it.")
+                screen.tell()
+            if not (old and upgrades):
+                yield hosted, info
+                return
+        await upgrade(folder)
+
+
+def _page(screen: Screen, folder: Path) -> Path | None:
+    try:
+        export(folder, screen.tell)
+    except (ManoError, OSError) as error:
+        screen.tell(f"{error}. All else works without it.")
+        return None
+    return folder
+
+
+async def _host(
+    screen: Screen, folder: Path, serve: Serve, names: Sequence[str], upgrades: bool, as_json: bool
+) -> None:
+    async with _up_to_date(screen, folder, serve, upgrades) as (hosted, info):
+        hosts = names or _shared_addresses(hosted.node.host)
+        urls = [url_of(host, hosted.node.port) for host in hosts]
+        invitations = [Invitation(url, info.genesis_hash) for url in urls]
+        if link := invitations[0].link(info.page and urls[0] + PATH):
+            screen.tell("You and your friend each open this link, and one of you makes an offer:")
+            screen.show_link(link)
+        screen.tell("To play in a terminal, each run this once, for a wallet and play money:")
+        screen.tell()
+        screen.tell(f"  mano join {invitations[0]}", "bold")
+        screen.tell()
+        for other in invitations[1:]:
+            screen.tell(f"or, by another of this machine's addresses, mano join {other}", "dim")
+        screen.tell(
+            "Then one of you runs `mano offer connect-four --stake 1`, and sends the other the "
+            "line that it prints."
+        )
+        screen.tell()
+        screen.tell(
+            "This machine produces the blocks, and players trust it for that: it could leave out "
+            f"their transactions. A claim stays open for {span(WINDOW, info.block_time)}. The "
+            f"chain is kept in {folder}."
+        )
+        screen.tell()
+        if ip_address(hosted.node.host).is_loopback:
+            screen.tell(
+                "Only this machine can reach it. To let a friend in, stop it and run "
+                f"`mano host --listen 0.0.0.0:{hosted.node.port}`."
+            )
+        else:
+            screen.tell(f"Friends need to reach port {hosted.node.port}.")
+        if as_json:
+            chain = {"node": urls[0], "genesis_hash": info.genesis_hash.hex()}
+            print_json({**chain, "invitation": str(invitations[0]), "link": link})
+        else:
+            announce("mano host", urls[0])
+        with suppress(asyncio.CancelledError):
+            await hosted.keep_running(screen.warn)
+        await _warn_of_games(screen, hosted.url)
+
+
+async def _warn_of_games(screen: Screen, url: str) -> None:
+    with suppress(ManoError, TimeoutError):
+        async with NodeClient(url) as node, asyncio.timeout(COUNT_SECONDS):
+            if games := len([app async for app in node.apps(status=Status.ACTIVE)]):
+                screen.tell(
+                    f"Stopping with {counted(games, 'game')} in progress. Nobody can move or be "
+                    "paid until `mano host` runs again, and no window runs down meanwhile."
+                )
+
+
+def _shared_addresses(listening: str) -> list[str]:
+    if not ip_address(listening).is_unspecified:
+        return [listening]
+    usable = own_addresses(listening)
+    shared = [one for one in usable if not (one.is_loopback or one.is_link_local)]
+    return list(map(str, shared or usable)) or [LOOPBACK]

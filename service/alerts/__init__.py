@@ -1,0 +1,1 @@
+"""What somebody has to be told, and the ways of telling them."""

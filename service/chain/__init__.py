@@ -1,0 +1,1 @@
+"""The clients of nodes and towers, and following a chain through them."""

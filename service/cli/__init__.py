@@ -1,0 +1,1 @@
+"""What the command lines share: their frame, their options and their output."""

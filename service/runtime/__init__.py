@@ -1,0 +1,1 @@
+"""What any server or command needs: tasks, files, SQLite, HTTP and limits."""

@@ -1,3 +1,0 @@
-from mano.cli import main
-
-main()

@@ -1,0 +1,59 @@
+"""What a player is told before staking."""
+
+from mano.channel.amounts import format_amount
+from mano.channel.pays import payouts
+from mano.channel.replies import NodeInfo
+from mano.rules.casino.match import Casino
+from mano.rules.game import Game
+from mano.service.render.durations import span
+from mano.wallet.play.stakes import Quote
+
+CROSSING = (
+    "If the opponent's own offer of this game comes first, yours is withdrawn and you join "
+    "theirs, for two more fees."
+)
+
+
+def prize(game: Game | None, stake: int) -> str:
+    by_chips = isinstance(game, Casino) and game.terms.by_chips
+    return f"{'up to ' * by_chips}{format_amount(payouts(stake, 0)[0])}"
+
+
+def stake_warnings(quote: Quote, info: NodeInfo, in_tab: bool = False) -> list[str]:
+    warnings = [
+        f"Only {quote.reserved_for} can join this offer." if quote.reserved_for else "",
+        f"A win pays {prize(quote.game, quote.amount)}, after the 1 % rake. At worst "
+        f"the opponent can force {format_amount(quote.worst_case)} in fees from you: keep "
+        f"{format_amount(quote.reserve)} in reserve for all your games.",
+        f"Whoever's turn it is, {span(quote.window, info.block_time)} away can lose you the pot, "
+        "tower or not. That is this game's window.",
+        _closed_tab(info) * in_tab,
+        "Restoring from your words with no honest copy of the receipts can lose it too."
+        * quote.channel,
+        "An opponent who stalls for a window at each move can hold your stake for "
+        f"{span(quote.longest_stall, info.block_time)}.",
+        quote.game.notice if quote.game else "",
+    ]
+    return list(filter(None, warnings))
+
+
+def _closed_tab(info: NodeInfo) -> str:
+    tower = "The tower then answers a stale claim" if info.tower else "This node names no tower"
+    return f"A closed tab or a locked phone is away. {tower}, and nothing moves for you."
+
+
+def overstake(quote: Quote) -> str | None:
+    """The warning for a stake that is too large, or too small, for this chain's fee."""
+    pot, stake = format_amount(2 * quote.amount), format_amount(quote.amount)
+    if quote.unsafe:
+        return (
+            f"This pot of {pot} is more than this chain's fee makes safe. For about "
+            f"{format_amount(quote.safe_pot)} in fees, a cheat could fill every block and keep "
+            "your answer to a false claim out."
+        )
+    if quote.fees_pass_stake:
+        return (
+            f"Fees can pass this stake of {stake}: the opponent can force "
+            f"{format_amount(quote.worst_case)} of them from you, so even a win can lose you money."
+        )
+    return None

@@ -1,0 +1,199 @@
+"""Where a wallet's money came from and went, and the games that it has played."""
+
+import csv
+import io
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+
+from mano.channel.accounts import Account
+from mano.channel.amounts import format_amount
+from mano.channel.apps import App, short_id
+from mano.channel.entries import AccountEntry, EntryKind
+from mano.channel.fields import Json
+from mano.channel.names import label
+from mano.channel.replay import Chain
+from mano.rules.game import Secrets, Viewpoint
+from mano.rules.scene import Scene
+from mano.rules.text import counted
+from mano.wallet.api.views.seat import Move, move_at
+from mano.wallet.api.views.status import HOW
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """Mine against one opponent."""
+
+    won: int = 0
+    drawn: int = 0
+    lost: int = 0
+
+    def after(self, app: App, seat: int) -> "Score":
+        if app.result is None:
+            return self
+        won, drawn, lost = (app.result.winner_seat == one for one in (seat, None, 1 - seat))
+        return Score(self.won + won, self.drawn + drawn, self.lost + lost)
+
+    def __str__(self) -> str:
+        draws = f", {counted(self.drawn, 'draw')}" if self.drawn else ""
+        return f"{self.won}–{self.lost}{draws}"
+
+
+@dataclass(frozen=True, slots=True)
+class Played:
+    app: App
+    seat: int
+    opponent_name: str
+    timestamp: int | None
+    """Of the last entry that it made. Only the node knows it."""
+    score: Score
+    """Once this game is counted."""
+
+    @property
+    def id(self) -> str:
+        return short_id(self.app.id)
+
+    @property
+    def opponent(self) -> Account:
+        return self.app.players[1 - self.seat]
+
+    @property
+    def against(self) -> str:
+        return label(self.opponent, self.opponent_name)
+
+    @property
+    def date(self) -> str:
+        return "" if self.timestamp is None else dated(self.timestamp)[:10]
+
+    @property
+    def outcome(self) -> str:
+        """`unpaid` is for a game whose claim still stood when the wallet last saw the chain."""
+        if (result := self.app.result) is None:
+            return "unpaid"
+        return {None: "drawn", self.seat: "won"}.get(result.winner_seat, "lost")
+
+    @property
+    def ending(self) -> str:
+        result = self.app.result
+        return self.outcome + HOW.get(result.kind, "") if result else "unpaid when last seen"
+
+    @property
+    def net(self) -> int | None:
+        """The payout less the stake."""
+        return self.app.result.pays[self.seat] - self.app.stake if self.app.result else None
+
+    def to_json(self) -> Json:
+        return {
+            "id": self.id,
+            "game": self.app.game.name,
+            "title": self.app.game.title,
+            "opponent": str(self.opponent),
+            "opponent_name": self.opponent_name,
+            "date": self.date or None,
+            "score": {**asdict(self.score), "text": str(self.score)},
+            "stake": self.app.stake,
+            "outcome": self.outcome,
+            "ending": self.ending,
+            "net": self.net,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Total:
+    name: str
+    won: int
+    drawn: int
+    lost: int
+    net: int
+    """Payouts less stakes."""
+    fees: int | None
+    """Paid in those games, on top. Only the node knows them."""
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    games: tuple[Played, ...]
+    """The newest first."""
+    entries: tuple[AccountEntry, ...] | None
+    """The oldest first, or None if the node did not give them."""
+    node_error: str | None = None
+
+    def by_opponent(self) -> list[Total]:
+        return self._totals(lambda game: str(game.opponent))
+
+    def by_game(self) -> list[Total]:
+        return self._totals(lambda game: game.app.game.name)
+
+    def _totals(self, name_of: Callable[[Played], str]) -> list[Total]:
+        fees, groups = Counter[int | None](), defaultdict(list)
+        for entry in self.entries or ():
+            if entry.kind is EntryKind.FEE:
+                fees[entry.app_id] -= entry.amount
+        for game in self.games:
+            if game.app.result:
+                groups[name_of(game)].append(game)
+        totals = []
+        for name, games in groups.items():
+            count = Counter(game.outcome for game in games)
+            net = sum(game.net or 0 for game in games)
+            paid = None if self.entries is None else sum(fees[game.app.id] for game in games)
+            totals.append(Total(name, count["won"], count["drawn"], count["lost"], net, paid))
+        return sorted(totals, key=lambda total: (-total.net, total.name))
+
+    def to_json(self) -> Json:
+        entries = self.entries
+        return {
+            "entries": None if entries is None else list(map(_entry_json, entries)),
+            "games": [game.to_json() for game in self.games],
+            "totals": {
+                "opponents": list(map(asdict, self.by_opponent())),
+                "games": list(map(asdict, self.by_game())),
+            },
+            "node_error": self.node_error,
+        }
+
+    def to_csv(self) -> str:
+        """No cell holds anybody's free text, so none can be a formula.
+
+        Hex has `0x` before it, or a spreadsheet would take an id such as 12e45 for a number.
+        """
+        names: dict[int | None, str] = {game.app.id: game.app.game.name for game in self.games}
+        writer = csv.writer(text := io.StringIO(), lineterminator="\n")
+        columns = "time_utc block kind amount balance game_id game counterparty transaction"
+        writer.writerow(columns.split())
+        for entry in self.entries or ():
+            amounts = (plain_amount(units) for units in (entry.amount, entry.balance))
+            game_id = None if entry.app_id is None else f"0x{short_id(entry.app_id)}"
+            cause = entry.transaction_hash and f"0x{entry.transaction_hash.hex()}"
+            about = game_id, names.get(entry.app_id), entry.counterparty, cause
+            when = dated(entry.timestamp), entry.block_height
+            writer.writerow([*when, entry.kind, *amounts, *about])
+        return text.getvalue()
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    game: Played
+    chain: Chain
+    secrets: Secrets | None
+
+    def scene(self, seq: int) -> Scene:
+        """As this seat saw it after move `seq`, or with 0 at the start."""
+        chain, viewpoint = self.chain.prefix(seq), Viewpoint(self.game.seat, self.secrets)
+        return chain.terms.game.scene_for(chain.positions, chain.moves, viewpoint)
+
+    def move(self, seq: int) -> Move:
+        return move_at(self.chain, seq, self.game.seat)
+
+
+def dated(timestamp: int) -> str:
+    return f"{datetime.fromtimestamp(timestamp, UTC):%Y-%m-%d %H:%M:%S}"
+
+
+def plain_amount(units: int) -> str:
+    return format_amount(units).removesuffix(" ZBC")
+
+
+def _entry_json(entry: AccountEntry) -> Json:
+    return {**entry.to_json(), "id": None if entry.app_id is None else short_id(entry.app_id)}

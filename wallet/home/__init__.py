@@ -1,1 +1,0 @@
-"""What a wallet keeps in its folder: the key, the settings and the database."""

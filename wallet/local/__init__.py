@@ -1,1 +1,0 @@
-"""Chains on this machine, for the demo and for friends."""

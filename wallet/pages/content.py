@@ -1,0 +1,185 @@
+"""All that a page shows, as JSON. Amounts and times are written out here, not in the page."""
+
+from functools import partial
+
+from mano.channel.accounts import Account
+from mano.channel.amounts import format_amount
+from mano.channel.apps import App, Status, short_id
+from mano.channel.fields import Json
+from mano.channel.invitation import Invitation
+from mano.rules.casino.duties import MOST_CLIENT_TEXT_BYTES
+from mano.rules.casino.match import Casino
+from mano.rules.errors import ManoError
+from mano.service.render.durations import span
+from mano.service.render.pictures import prompt_json, scene_json
+from mano.wallet.api.friends import is_rematch
+from mano.wallet.api.views import status
+from mano.wallet.api.views.codes import qr_rows
+from mano.wallet.api.views.news import describe
+from mano.wallet.api.views.risks import prize
+from mano.wallet.api.views.seat import Move, Phase, SeatView
+from mano.wallet.pages import strip
+from mano.wallet.pages.rounds import round_list
+from mano.wallet.pages.session import Session
+
+MOST_MOVES_LISTED = 60
+
+
+def frame(session: Session) -> Json:
+    """What is on every page."""
+    wallet = session.wallet
+    return {
+        "address": str(wallet.account),
+        "name": wallet.friends.name(wallet.account),
+        "balance": format_amount(wallet.balance),
+        "height": wallet.info.height,
+        "node_error": wallet.node_error and str(wallet.node_error),
+        "faucet": wallet.info.dev,
+        "alerts": [alert.to_json() for alert in wallet.alerts()],
+        "failures": [{"number": at, "text": text} for at, text in session.failures.items()],
+        "sent": [pending.what for pending in session.pending.values()],
+        "my_turns": sum(view.my_turn for view in wallet.games()),
+    }
+
+
+async def home(session: Session) -> Json:
+    wallet, lobby = session.wallet, session.lobby
+    if (error := wallet.node_error) is None:
+        try:
+            await session.inquiries.answer("lobby", lobby.refresh)
+        except ManoError as failure:
+            error = failure
+        lobby.fill_in()
+    return {
+        "games": [_listed(session, view) for view in wallet.games() if not view.app.ended],
+        "offers": [
+            _app_row(session, app, app.players[0]) | {"for_me": app.opponent == wallet.account}
+            for app in lobby.offers
+        ],
+        "ended": [_listed(session, view) for view in lobby.ended],
+        "error": error and str(error),
+    }
+
+
+def _app_row(session: Session, app: App, opponent: Account | None) -> Json:
+    return {
+        "id": short_id(app.id),
+        "game": app.game.name,
+        "title": app.game.title,
+        "channel": app.channel,
+        "stake": format_amount(app.stake),
+        "prize": prize(app.game, app.stake),
+        "window": span(app.window, session.wallet.info.block_time) if app.pace > 1 else None,
+        "opponent": opponent and str(opponent),
+        "opponent_name": session.wallet.friends.name(opponent),
+    }
+
+
+def _seat_row(session: Session, view: SeatView) -> Json:
+    played = session.lobby.played.get(view.app.id)
+    return {
+        **_app_row(session, view.app, view.opponent),
+        "played": played and {"date": played.date, "score": str(played.score)},
+        "headline": strip.headline(view),
+        "next": status.outlook(view),
+    }
+
+
+def _listed(session: Session, view: SeatView) -> Json:
+    row = _seat_row(session, view)
+    return {**row, "next": " ".join([row["next"], *status.asides(view)]).strip()}
+
+
+async def game(session: Session, app_id: int) -> Json:
+    wallet = session.wallet
+    if moved := session.moved.get(app_id):
+        return {"id": short_id(app_id), "instead": short_id(moved)}
+    watched = any(view.app.id == app_id for view in wallet.games())
+    if not watched and (pending := session.awaited(app_id)):
+        return {"id": short_id(app_id), "absent": f"{pending.what} is waiting for its block."}
+    try:
+        view = (await session.inquiries.answer(app_id, partial(wallet.game, app_id))).view
+    except ManoError as error:
+        return {"id": short_id(app_id), "absent": str(error)}
+    if view.app.status is Status.CANCELLED and session.awaited(app_id):
+        return {"id": short_id(app_id), "absent": "Their offer came first, and you are joining it."}
+    invitation = wallet.invitation(app_id) if view.phase is Phase.OFFERED else None
+    if view.over or not wallet.friends.has_met([view.app]):
+        session.lobby.fill_in()
+    return {
+        **_seat_row(session, view),
+        **_play(view),
+        "over": view.over,
+        "rematch": _rematch(session, view),
+        **({"claim": status.claim_effect(view)} if view.may_claim else {}),
+        "silence": status.silence(view) if view.suggests_claim else None,
+        "invitation": invitation and _invitation(session, invitation),
+        "reserved": view.app.opponent is not None,
+        "on_stopping": invitation and _on_stopping(session, app_id),
+        "notes": status.notes(view),
+        "whereabouts": strip.whereabouts(view),
+        "clock": strip.clock(view),
+        "troubles": list(map(describe, view.troubles)),
+        "resignation": status.resignation_question(view) if view.may_resign else None,
+        "agreement": status.agreement_effect(view) if view.may_agree else None,
+        "news": [
+            {"height": height, "text": describe(event)}
+            for height, event in session.news
+            if event.app_id == app_id and describe(event)
+        ],
+    }
+
+
+def _rematch(session: Session, view: SeatView) -> Json | None:
+    if not view.over or len(view.app.players) < 2:
+        return None
+    return {"offered": any(is_rematch(offer, view.app) for offer in session.lobby.offers)}
+
+
+def picture(view: SeatView) -> Json:
+    scene, prompt = view.scene(), view.prompt if view.awaits_choice else None
+    drawn = {"scene": scene and scene_json(scene), "prompt": prompt and prompt_json(prompt)}
+    return {"seq": view.seq, **drawn}
+
+
+def _invitation(session: Session, invitation: Invitation) -> Json:
+    link = invitation.link(session.wallet.info.page)
+    return {
+        "text": str(invitation),
+        "link": link,
+        "code": link and qr_rows(link),
+        "local": invitation.is_local,
+    }
+
+
+def _on_stopping(session: Session, app_id: int) -> str:
+    if session.in_tab:
+        return "The offer stays open if you close this tab. Come back within its window."
+    if app_id in session.offered:
+        fate = "Ctrl-C there withdraws this offer, but a crash leaves it open."
+    else:
+        fate = "This offer was not made here, so stopping leaves it open."
+    return f"Keep `mano ui` running while you wait. {fate}"
+
+
+def _play(view: SeatView) -> Json:
+    if view.chain is None:
+        return {}
+    shown = picture(view)
+    if not isinstance(view.chain.terms.game, Casino):
+        latest = view.moves(view.seq - MOST_MOVES_LISTED + 1)
+        return {**shown, "moves": list(map(_move_row, reversed(latest)))}
+    text = view.secrets.client_text if view.secrets else ""
+    # Rounds stand in for a match's moves, but for those that the wallet chose.
+    chosen = [move for seq in reversed(status.choices(view)) for move in view.moves(seq, seq)]
+    return {
+        **shown,
+        "finished": view.chain.position.finished,
+        "rounds": round_list(view.chain, view.seat),
+        "moves": list(map(_move_row, chosen)),
+        "seed_text": {"text": text, "most_bytes": MOST_CLIENT_TEXT_BYTES},
+    }
+
+
+def _move_row(move: Move) -> Json:
+    return {"seq": move.seq, "mine": move.mine, "text": move.text, "mark": status.mark(move)}

@@ -1,0 +1,47 @@
+"""The wallet's past, as its pages show it."""
+
+import asyncio
+from dataclasses import asdict
+
+from mano.channel.fields import Json
+from mano.rules.errors import ManoError
+from mano.service.render.pictures import scene_json
+from mano.wallet.api.base import BaseWallet
+from mano.wallet.api.views.statement import Replay
+
+MOST_LISTED = 1000
+
+
+class Past:
+    """The node is asked once for each block, and a game is replayed once for all its steps."""
+
+    def __init__(self, wallet: BaseWallet) -> None:
+        self._wallet = wallet
+        self._reading = asyncio.Lock()
+        self._read: tuple[object, Json] = None, {}
+        self._replay: Replay | None = None
+
+    async def statement(self) -> Json:
+        history, error = self._wallet.history, self._wallet.node_error
+        async with self._reading:
+            if self._read[0] != (standing := (self._wallet.info.height, error and str(error))):
+                statement = history.kept(str(error)) if error else await history.statement()
+                shown = statement.to_json()
+                entries, games = shown["entries"] or [], shown["games"]
+                shown["entries"], shown["games"] = entries[-MOST_LISTED:], games[:MOST_LISTED]
+                shown["whole"] = max(len(entries), len(games)) <= MOST_LISTED
+                # A passing failure is not kept until the next block.
+                self._read = None if statement.node_error and not error else standing, shown
+            return self._read[1]
+
+    async def step(self, game_id: str, seq: int | None) -> Json:
+        """The game after move `seq`, or at its end."""
+        replay = self._replay
+        if seq is None or replay is None or replay.game.id != game_id:
+            replay = self._replay = await self._wallet.history.replay(game_id)
+        length = replay.chain.seq
+        if (seq := length if seq is None else seq) > length:
+            raise ManoError(f"the game has no move {seq}", "wrong_seq")
+        move = asdict(replay.move(seq)) if seq else None
+        shown = {"seq": seq, "length": length, "move": move, "scene": scene_json(replay.scene(seq))}
+        return {**replay.game.to_json(), **shown}

@@ -1,0 +1,59 @@
+"""The page's Python as bytecode. Compiling it in the browser would take most of each start."""
+
+import io
+import zipfile
+from collections.abc import Callable, Iterator
+from importlib.util import find_spec
+from pathlib import Path
+from shutil import copy, copytree
+
+from mano.wallet.pages.standalone.assets import assets, cached, run
+
+PACKAGES = (
+    *("mano", "mano.rules", "mano.channel", "mano.service", "mano.verifier", "mano.wallet"),
+    *("base58", "mnemonic", "segno"),
+)
+"""What the page runs, as it is installed here. The last three are pure Python."""
+_LEFT_OUT = {"cli", "terminal"}
+_HERE = Path(__file__).parent
+
+
+def engine(say: Callable[[str], None]) -> Path:
+    """A folder with all that the worker loads. Pyodide's own Python compiles it, under Node."""
+    fetched, sources = assets(say), _archive()
+
+    def make(scratch: Path) -> Path:
+        say("Compiling the page for browsers. This is done once for each version.")
+        made = copytree(fetched, scratch / "engine")
+        (made / "wallet.zip").write_bytes(sources)
+        (scratch / "package.json").write_text('{"type": "module"}')
+        (scratch / "static").mkdir()
+        copy(_HERE / "static" / "engine.js", scratch / "static")
+        copy(_HERE / "compile.js", scratch)
+        run(scratch, "node", "compile.js")
+        return made
+
+    return cached("engine", fetched.name.encode() + sources, make)
+
+
+def _archive() -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, path in sorted(_sources()):
+            archive.writestr(zipfile.ZipInfo(name), path.read_bytes())
+    return buffer.getvalue()
+
+
+def _sources() -> Iterator[tuple[str, Path]]:
+    for package in PACKAGES:
+        home = home_of(package)
+        found = home.glob("*.py") if package == "mano" else home.rglob("*.py")
+        for path in *found, *home.glob("wordlist/english.txt"):
+            if (inner := path.relative_to(home)).parts[0] not in _LEFT_OUT:
+                yield f"{package.replace('.', '/')}/{inner.as_posix()}", path
+
+
+def home_of(package: str) -> Path:
+    spec = find_spec(package)
+    assert spec and spec.origin
+    return Path(spec.origin).parent

@@ -1,0 +1,92 @@
+"""All that comes before a wallet is open: its passphrase, and its words, new or old."""
+
+from collections.abc import Awaitable, Callable
+
+from mano.channel.fields import Fields, Json
+from mano.channel.names import parse_name
+from mano.rules.errors import ManoError
+from mano.service.chain.nodes import Nodes, unended_apps
+from mano.wallet.platform.browser.disk import BrowserDisk
+from mano.wallet.platform.browser.platform import Node
+from mano.wallet.platform.browser.vault import Vault
+from mano.wallet.store.database import Store
+from mano.wallet.store.keys import Keys, new_words
+from mano.wallet.store.names import Names
+from mano.wallet.store.recovery import parse_words
+
+
+class Door:
+    def __init__(self, vault: Vault, disk: BrowserDisk, node: Node, genesis_hash: bytes) -> None:
+        self._vault, self._disk, self._node = vault, disk, node
+        # It takes what kind of chain this is from the genesis that has the link's hash.
+        self._chain = Nodes([node], genesis_hash, advice="ask your host for a new link")
+
+    async def step(self, body: Fields) -> Json:
+        """What the player has to do next, if anything. New words are stored before they show."""
+        vault = self._vault
+        if not vault.words:
+            if vault.sealed:
+                return {"step": "unlock", "unwritten": vault.unwritten}
+            if not (await self._chain.check()).dev:
+                return {"step": "passphrase"}
+            await vault.keep(new_words(), unwritten=True)
+        return {"step": "words", "words": vault.words} if vault.unwritten else {"step": None}
+
+    async def unlock(self, body: Fields) -> Json:
+        self._vault.unlock(body.text("passphrase"))
+        return {}
+
+    async def protect(self, body: Fields) -> Json:
+        """Choose the first passphrase, for new words or for those that were stored bare."""
+        vault, passphrase = self._vault, body.text("passphrase")
+        if vault.sealed:
+            raise ManoError("this wallet has a passphrase already", "exists")
+        is_new = vault.unwritten or not vault.words
+        await vault.keep(vault.words or new_words(), unwritten=is_new, passphrase=passphrase)
+        return {}
+
+    async def recover(self, body: Fields) -> Json:
+        """Replace a forgotten passphrase. All else that is stored stays."""
+        words, sealed = parse_words(body.text("words")), self._vault.sealed
+        assert sealed
+        if Keys(words).signer.account != sealed.account:
+            message = f"these are the words of another wallet: this one is {sealed.account}"
+            raise ManoError(message, "other_wallet")
+        await self._vault.keep(words, unwritten=False, passphrase=body.text("passphrase"))
+        return {}
+
+    async def keep_words(self, body: Fields) -> Json:
+        """Take the new words as written down, or old ones in their place."""
+        if not (self._vault.unwritten and self._vault.words):
+            raise ManoError("this browser has a wallet on this chain already", "exists")
+        words, name = parse_words(body.text("words")), parse_name(body.text("name"))
+        account = Keys(words).signer.account
+        if words != self._vault.words and not body.optional("anyway", body.boolean):
+            await self._chain.check()
+            if not await self._node.knows(account):
+                raise ManoError(
+                    "these words are unknown here: they have never had an account on this chain. "
+                    "They may be for another host or another wallet",
+                    "unknown_words",
+                )
+        Names(Store(self._disk), None).give(account, name)
+        await self._disk.sync()
+        await self._vault.keep(words, unwritten=False)
+        return {}
+
+    async def is_idle(self) -> bool:
+        """Whether the wallet is locked, and has no game or offer under way."""
+        vault = self._vault
+        if vault.words or not vault.sealed:
+            return False
+        await self._chain.check()
+        return not await unended_apps(self._node, vault.sealed.account)
+
+
+ROUTES: dict[str, Callable[[Door, Fields], Awaitable[Json]]] = {
+    "/tab/step": Door.step,
+    "/tab/unlock": Door.unlock,
+    "/tab/protect": Door.protect,
+    "/tab/recover": Door.recover,
+    "/tab/words": Door.keep_words,
+}

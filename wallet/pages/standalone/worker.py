@@ -1,0 +1,191 @@
+"""What the page asks of its worker: to find its wallet, to open it, and then all of `routes`."""
+
+import asyncio
+import json
+import sqlite3
+from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
+
+from mano.channel.apps import short_id
+from mano.channel.fields import Fields, Json
+from mano.channel.invitation import Invitation
+from mano.channel.topics import parse_topic
+from mano.rules.errors import ManoError
+from mano.service.runtime.tasks import stop
+from mano.wallet.api.base import PLAY_MONEY, Autonomy, BaseWallet, locked
+from mano.wallet.pages import routes
+from mano.wallet.pages.session import Session
+from mano.wallet.pages.standalone import onboarding
+from mano.wallet.platform.browser import bridge, storage
+from mano.wallet.platform.browser.disk import BrowserDisk
+from mano.wallet.platform.browser.platform import Node, Tab, Tower
+from mano.wallet.platform.browser.vault import Vault
+from mano.wallet.store.database import Store
+from mano.wallet.store.keys import Keys
+from mano.wallet.store.settings import Settings
+
+SYNC_SECONDS = 1.0
+"""What nothing waits for, such as the height, is stored within this."""
+
+
+class Worker:
+    """Each chain has a wallet of its own, with its own words, so no receipt counts on two."""
+
+    def __init__(self) -> None:
+        self._exits = AsyncExitStack()
+        self._following: asyncio.Task[None] | None = None
+        self._syncing: asyncio.Task[None] | None = None
+        self._switching = asyncio.Lock()
+
+    async def answer(self, path: str, body: str | None = None) -> str:
+        try:
+            fields = None if body is None else Fields.parse(body, "the request")
+            given = fields or Fields.parse("{}", "the request")
+            if path in onboarding.ROUTES:
+                reply = await onboarding.ROUTES[path](self._door, given)
+            elif path in _OWN:
+                reply = await _OWN[path](self, given)
+            else:
+                reply = await routes.answer(self._session, path, fields)
+                if fields:
+                    await self._disk.sync()
+        except ManoError as error:
+            reply = {"success": False, "error": str(error), "reason": error.reason}
+        except sqlite3.Error as error:
+            reply = {"success": False, "error": str(error), "reason": "storage"}
+        return json.dumps(reply)
+
+    async def follow(self, path: str) -> None:
+        """Post this view from now on, in place of the last."""
+
+        async def post(view: str) -> None:
+            bridge.call("postView", path, view)
+
+        async with self._switching:
+            await stop(self._following)
+            self._following = asyncio.create_task(routes.follow(self._session, path, post))
+
+    async def meet(self, body: Fields) -> Json:
+        """Take the chain's wallet from any other tab. With no invitation, ask the page's server."""
+        if text := body.optional("invitation", body.text):
+            invitation = Invitation.parse(text)
+        else:
+            node = Node(body.text("origin"))
+            invitation = Invitation(node.url, (await node.info()).genesis_hash)
+        entries = await storage.take(invitation.genesis_hash)
+        self._invitation, self._vault = invitation, Vault(entries, storage.keep)
+        self._disk = BrowserDisk(entries, storage.keep)
+        kept = entries.get("settings", b"").decode()
+        stored = Settings.parse(kept, "the settings") if kept else Settings(invitation.node)
+        self._settings = replace(stored, towers=None)  # 0.2.0 stored the one that the node named.
+        node = Node(self._settings.node)
+        self._door = onboarding.Door(self._vault, self._disk, node, invitation.genesis_hash)
+        return {"node": self._settings.node, "invited_node": invitation.node}
+
+    async def open(self, body: Fields) -> Json:
+        """Rule 11: only its owner moves a wallet to the node that an invitation `moved` to."""
+        if not self._vault.words:
+            raise locked()
+        invitation, keys, store = self._invitation, Keys(self._vault.words), Store(self._disk)
+        if body.boolean("moved"):
+            self._settings = Settings(invitation.node, topic=self._settings.topic)
+        if store.chain() is None:
+            store.pin_chain(invitation.genesis_hash, 0)
+        wallet = BaseWallet(keys.signer.account, keys, Tab(self._disk, lambda: self._settings))
+        await wallet.connect()
+        with suppress(sqlite3.Error):
+            await storage.keep({"settings": self._settings.to_text().encode()})
+        self._session = Session(wallet, print, in_tab=True, hindrance=self._hindrance)
+        await self._exits.enter_async_context(wallet.watching(Autonomy()))
+        self._session.resume()
+        self._syncing = asyncio.create_task(self._keep_syncing())
+        return {
+            "chain": str(Invitation(self._settings.node, invitation.genesis_hash)),
+            "game": invitation.app_id and short_id(invitation.app_id),
+            "play_money": wallet.info.dev,
+        }
+
+    def _hindrance(self) -> str | None:
+        """Why this page takes no stake. Games that have theirs go on whatever it says."""
+        if self._session.wallet.info.dev:
+            return None
+        node = replace(self._invitation, node=self._settings.node)
+        if not bridge.call("isSecure"):
+            return (
+                "this page came over plain HTTP, where anybody on the way could steal your key, so "
+                "it stakes only play money: open it over HTTPS, or serve your own with `mano page`"
+            )
+        if not (node.node.startswith("https:") or node.is_local):
+            return (
+                f"the node at {node.node} is on plain HTTP, where anybody on the way could hide a "
+                "claim, so this page takes no stake there: ask your host for an HTTPS link"
+            )
+        if not self._vault.sealed:
+            return "your key is stored without a passphrase, so this page takes no new stake"
+        return None
+
+    async def _keep_syncing(self) -> None:
+        while True:
+            await asyncio.sleep(SYNC_SECONDS)
+            with suppress(sqlite3.Error):  # The disk's `fault` raises the alert.
+                await self._disk.sync()
+
+    async def fund(self, body: Fields) -> Json:
+        """Get play money, if the invitation's game or a first one takes more."""
+        wallet, needed = self._session.wallet, PLAY_MONEY // 10
+        if self._invitation.app_id is not None:
+            app = await wallet.find(short_id(self._invitation.app_id))
+            if wallet.account in app.players:
+                return {}
+            quote = await wallet.quote_join(app)
+            needed = quote.amount + quote.fee + quote.reserve
+        if (await wallet.funds()).balance < needed:
+            await wallet.confirm(await wallet.faucet(max(PLAY_MONEY, needed)))
+        return {}
+
+    @property
+    def _towers(self) -> tuple[str, ...]:
+        return self._settings.towers_at(self._session.wallet.info)
+
+    async def describe(self, body: Fields) -> Json:
+        return {
+            "words": self._vault.words,
+            "bare": not self._vault.sealed,
+            "hindrance": self._hindrance() if self._syncing else None,
+            "node": self._settings.node,
+            "towers": self._towers if self._syncing else (),
+        }
+
+    async def topic(self, body: Fields) -> Json:
+        """Where the tower tells me of claims, after any change that the body asks for."""
+        if (typed := body.optional("topic", body.text)) is not None:
+            settings = replace(self._settings, topic=parse_topic(typed))
+            await storage.keep({"settings": settings.to_text().encode()})
+            self._settings = settings
+        servers = [await Tower(url).ntfy() for url in self._towers]
+        problem = await self._session.wallet.give_topic()
+        return {
+            "server": next(iter(servers), None),
+            "topic": self._settings.topic,
+            "problem": problem,
+        }
+
+    async def forget(self, body: Fields) -> Json:
+        if self._syncing:
+            is_idle = not (self._session.wallet.games() or self._session.pending)
+        else:
+            is_idle = await self._door.is_idle()
+        if not is_idle:
+            raise ManoError("this wallet may have a game or an offer under way", "games_unwatched")
+        await storage.clear()
+        return {}
+
+
+_OWN = {
+    "/tab/meet": Worker.meet,
+    "/tab/open": Worker.open,
+    "/tab/fund": Worker.fund,
+    "/tab/wallet": Worker.describe,
+    "/tab/topic": Worker.topic,
+    "/tab/forget": Worker.forget,
+}

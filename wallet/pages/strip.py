@@ -1,0 +1,81 @@
+"""What a player must always have in view: the turn, the last move's whereabouts, and the clock."""
+
+from mano.channel.fields import Json
+from mano.rules.text import counted
+from mano.service.render.durations import about
+from mano.wallet.api.views.seat import Delivery, Phase, SeatView
+
+_HEADLINES = {
+    Phase.OFFERED: ("Waiting for an opponent", "muted"),
+    Phase.WITHDRAWING: ("Withdrawing", "muted"),
+    Phase.STARTING: ("Starting", "muted"),
+    Phase.MY_TURN: ("Your move", "turn"),
+    Phase.SENDING: ("Sending your move", "muted"),
+    Phase.THEIR_TURN: ("Opponent's move", "muted"),
+    Phase.RESIGNING: ("Resigning", "muted"),
+    Phase.RESIGNED: ("You resigned", "bad"),
+    Phase.CLOSING: ("The opponent resigned", "good"),
+}
+_DELIVERIES = {
+    Delivery.DELIVERED: "Delivered",
+    Delivery.ON_ITS_WAY: "Not delivered yet",
+    Delivery.OPPONENT_AWAY: "Not delivered yet: the opponent is away",
+    Delivery.NO_RELAY: "Not delivered: no relay",
+}
+
+
+def headline(view: SeatView) -> Json:
+    """Where the game stands in brief, and the tone to say it in."""
+    text, tone = _HEADLINES.get(view.phase) or _result(view)
+    return {"text": text, "tone": tone}
+
+
+def _result(view: SeatView) -> tuple[str, str]:
+    ending = view.app.result if view.app.ended else view.chain and view.chain.position
+    if not ending:
+        return "Cancelled", "muted"
+    if ending.winner_seat is None:
+        return "A draw", "muted"
+    return ("You won", "good") if ending.winner_seat == view.seat else ("You lost", "bad")
+
+
+def whereabouts(view: SeatView) -> list[Json]:
+    """Who has my last move. `ok` is None where there is nothing to expect."""
+    if view.chain is None or view.app.ended:
+        return []
+    if view.phase is not Phase.SENDING and not any(move.mine for move in view.moves(view.seq - 1)):
+        return [_check(None, "You have not moved yet")]
+    delivered = view.delivery is Delivery.DELIVERED
+    if not view.app.channel:
+        return [_check(delivered, "In a block" if delivered else "Not in a block yet")]
+    checks = [_check(delivered, _DELIVERIES[view.delivery])]
+    for backup in view.backups:
+        text = f"{'Backed' if backup.current else 'Not backed'} up at {backup.tower}"
+        problem = "" if backup.current or not backup.problem else f": {backup.problem}"
+        checks.append(_check(backup.current, text + problem))
+    return checks if view.backups else [*checks, _check(None, "Not backed up: no tower set")]
+
+
+def _check(ok: bool | None, text: str) -> Json:
+    return {"ok": ok, "text": text}
+
+
+def clock(view: SeatView) -> Json | None:
+    """The standing claim's window, or the time for a move on chain."""
+    app, left, block_time = view.app, view.blocks_left, view.info.block_time
+    if left is None or view.chain is None:
+        return None
+    if app.claim is None:
+        label = "Your time to move" if app.turn == view.seat else "The opponent's time to move"
+    else:
+        whose = "The opponent's" if app.claim.claimant == view.opponent else "Your"
+        stale = "stale " * view.claim_is_stale
+        label = f"{whose} {stale}claim of {counted(app.claim.final_seq, 'receipt')}"
+    return {
+        "label": label,
+        "left": left,
+        "window": app.window,
+        "blocks": counted(left, "block"),
+        "time": about(left * block_time) if block_time and left else None,
+        "against_me": view.deadline is not None and bool(app.claim or view.needs),
+    }

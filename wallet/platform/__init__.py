@@ -1,0 +1,1 @@
+"""Disk, network and threads. Each part is one `play.platform.Platform`."""

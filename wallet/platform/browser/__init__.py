@@ -1,0 +1,1 @@
+"""In a page's worker, under Pyodide. It can be imported nowhere else."""

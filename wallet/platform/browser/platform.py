@@ -1,0 +1,136 @@
+"""The core's outside in a browser's tab: its storage, `fetch` and websockets."""
+
+import asyncio
+import json
+from collections.abc import AsyncIterator, Callable, Mapping
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, TypeVar
+from urllib.parse import urlencode
+
+from mano.channel import frames
+from mano.channel.accounts import Account
+from mano.channel.feed import HEARTBEAT_SECONDS, Feed, Update, Watch
+from mano.channel.fields import Fields, Json
+from mano.channel.replies import Unreachable
+from mano.channel.urls import parse_url
+from mano.service.chain.client import TIMEOUT, JsonClient, NodeClient
+from mano.service.chain.towerclient import TowerClient
+from mano.wallet.platform.browser import bridge
+from mano.wallet.store.database import Disk
+from mano.wallet.store.settings import Settings
+
+T = TypeVar("T")
+Lost = Callable[[str], Unreachable]
+"""Makes the error for a cause."""
+
+_numbers = count()
+
+
+class _Fetcher(JsonClient):
+    def __init__(self, url: str) -> None:
+        self.url, self._proxy = parse_url(url), None
+
+    async def call(
+        self,
+        path: str,
+        body: Json | None = None,
+        query: Mapping[str, str | int] | None = None,
+        timeout: float = TIMEOUT,
+        headers: Mapping[str, str] | None = None,
+    ) -> Fields:
+        url = self.url + self.prefix + path + (f"?{urlencode(query)}" if query else "")
+        sent = None if body is None else json.dumps(body)
+        async with _line(self._unreachable) as line:
+            status, data = await line.wait(timeout, "request", url, sent, self.max_reply_bytes)
+        return self._read(status, data)
+
+
+class Tower(_Fetcher, TowerClient):
+    pass
+
+
+class Node(_Fetcher, NodeClient):
+    async def knows(self, account: Account) -> bool:
+        """Whether it has ever had money on this chain."""
+        return await self._find(f"/accounts/{account.encode().hex()}") is not None
+
+    @asynccontextmanager
+    async def feed(self) -> AsyncIterator[Feed]:
+        async with _line(self._unreachable) as line:
+            await line.wait(TIMEOUT, "connect", f"{parse_url(self.url, 'ws')}{self.prefix}/feed")
+            yield _FeedSocket(self, line)
+
+
+@dataclass(frozen=True)
+class Tab:
+    disk: Disk
+    settings: Callable[[], Settings]
+    node = Node
+    tower = Tower
+
+    @asynccontextmanager
+    async def relay(self, url: str, app_id: int) -> AsyncIterator["_RelaySocket"]:
+        async with _line(lambda cause: Unreachable(cause, "relay_unreachable")) as line:
+            address = f"{url}/v1/apps/{app_id}"
+            spoken = await line.wait(TIMEOUT, "connect", address, frames.SUBPROTOCOL)
+            yield _RelaySocket(line, spoken == frames.SUBPROTOCOL)
+
+    async def think(self, work: Callable[[], T]) -> T:
+        """A worker has no threads. No bot thinks for more than a small part of a window."""
+        return work()
+
+    async def close(self) -> None:
+        """A tab is closed without warning, so nothing is left for this moment."""
+
+
+@dataclass(frozen=True)
+class _Line:
+    """One request or websocket, which `network.js` knows by its number."""
+
+    number: int
+    lost: Lost
+
+    async def wait(self, seconds: float | None, name: str, *arguments: object) -> Any:
+        try:
+            async with asyncio.timeout(seconds):
+                return await bridge.wait(name, self.number, *arguments)
+        except TimeoutError:
+            raise self.lost(f"no answer in {seconds:g} seconds") from None
+        except bridge.Failed as error:
+            raise self.lost(str(error)) from None
+
+
+@asynccontextmanager
+async def _line(lost: Lost) -> AsyncIterator[_Line]:
+    try:
+        yield (line := _Line(next(_numbers), lost))
+    finally:
+        bridge.call("hangUp", line.number)
+
+
+@dataclass(frozen=True)
+class _RelaySocket:
+    line: _Line
+    knows_agreements: bool
+
+    async def send(self, frame: frames.Frame) -> None:
+        await self.line.wait(None, "send", frames.encode_frame(frame))
+
+    async def recv(self) -> frames.Frame:
+        return frames.decode_frame(await self.line.wait(None, "receive"))
+
+
+@dataclass(frozen=True)
+class _FeedSocket:
+    node: Node
+    line: _Line
+
+    async def send(self, watch: Watch) -> None:
+        await self.line.wait(None, "send", json.dumps(watch.to_json()))
+
+    async def receive(self) -> Update:
+        text = await self.line.wait(HEARTBEAT_SECONDS + TIMEOUT, "receive")
+        with self.node._reading():
+            return Update.from_json(Fields.parse(text, "the node's update"))

@@ -1,0 +1,1 @@
+"""Under an operating system: a folder, sockets and threads."""

@@ -1,0 +1,80 @@
+"""All that the core needs of the world: of a machine, a browser or a simulation alike.
+
+The clock is the event loop's, and the core reads no other.
+"""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager
+from typing import Protocol, TypeVar
+
+from mano.channel.accounts import Account
+from mano.channel.entries import AccountEntry
+from mano.channel.frames import Frame
+from mano.channel.receipts import Receipt
+from mano.channel.replies import PastClaim, TransactionStatus
+from mano.channel.signatures import Signer
+from mano.channel.transactions import Transaction
+from mano.rules.game import Secrets
+from mano.service.chain import nodes
+from mano.wallet.store.database import Disk
+from mano.wallet.store.settings import Settings
+
+T = TypeVar("T")
+
+
+class Keys(Protocol):
+    signer: Signer
+
+    def secrets(self, genesis_hash: bytes, app_id: int, client_text: str = "") -> Secrets: ...
+
+
+class Node(nodes.Node, Protocol):
+    async def status(self, transaction_hash: bytes) -> TransactionStatus: ...
+    async def faucet(self, account: Account, amount: int) -> bytes: ...
+    def entries(self, account: Account) -> AsyncIterator[AccountEntry]: ...
+    async def claims(self, app_id: int) -> list[PastClaim]: ...
+
+
+class Tower(Protocol):
+    async def hand_over(self, settlement: Transaction) -> int: ...
+
+    async def receipts(
+        self, signer: Signer, genesis_hash: bytes, app_id: int
+    ) -> tuple[Receipt, ...]: ...
+
+    async def resign(self, signer: Signer, genesis_hash: bytes, app_id: int) -> None: ...
+
+    async def give_topic(
+        self, signer: Signer, genesis_hash: bytes, app_id: int, topic: str
+    ) -> None: ...
+
+
+class RelaySocket(Protocol):
+    """Both calls raise `ManoError` once the connection is lost."""
+
+    @property
+    def knows_agreements(self) -> bool:
+        """Whether the relay has named the subprotocol that has the `Agree` frame."""
+
+    async def send(self, frame: Frame) -> None: ...
+
+    async def recv(self) -> Frame: ...
+
+
+class Outside(Protocol):
+    @property
+    def disk(self) -> Disk: ...
+
+    def settings(self) -> Settings:
+        """As they are now. It is asked on every block."""
+
+    def node(self, url: str) -> Node: ...
+
+    def tower(self, url: str) -> Tower: ...
+
+    def relay(self, url: str, app_id: int) -> AbstractAsyncContextManager[RelaySocket]: ...
+
+    async def think(self, work: Callable[[], T]) -> T:
+        """Do slow work, such as a bot's, without holding up the event loop."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""What a wallet keeps: the key, the settings and the database."""

@@ -1,0 +1,120 @@
+"""`mano backup`, `export` and `import`: the wallet, or one game, as files."""
+
+import json
+from pathlib import Path
+
+import click
+
+from mano.channel.apps import app_id_of
+from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
+from mano.rules.errors import ManoError
+from mano.rules.text import counted
+from mano.service.chain.client import NodeClient
+from mano.service.chain.proofs import prove_stakes
+from mano.service.runtime.eventloop import run
+from mano.service.runtime.textfiles import read_text
+from mano.wallet import Autonomy, Settings, Wallet
+from mano.wallet.api.base import id_digits
+from mano.wallet.api.views.pgn import pgn_of
+from mano.wallet.terminal.commands.games import report_seat
+from mano.wallet.terminal.commands.moves import one_act
+from mano.wallet.terminal.commands.options import (
+    Call,
+    Key,
+    awaiting_node,
+    game_argument,
+    home_or_default,
+    no_wait_option,
+    run_with,
+    with_call,
+)
+from mano.wallet.terminal.commands.play import autonomy_options
+from mano.wallet.terminal.screen import Screen
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@with_call
+def backup(call: Call, folder: Path) -> None:
+    """Copy the wallet to a new folder. It is safe while the wallet runs."""
+    Wallet.back_up(call.home, folder := folder.expanduser())
+    call.report(
+        {"backup": str(folder)},
+        f"The key, the settings and the receipts are copied to {folder}.",
+        "If this wallet is lost, that folder takes its place, with the same passphrase: give it as "
+        "--home, and run `mano watch`. Never play from both.",
+    )
+
+
+@click.command()
+@game_argument
+@click.option("--pgn", "as_pgn", is_flag=True, help="Write chess for other chess programs.")
+@with_call
+def export(call: Call, id_text: str, as_pgn: bool) -> None:
+    """Write a game file to standard output, for the opponent, a backup or the verifier."""
+    if as_pgn and call.as_json:
+        raise click.UsageError("give --pgn or --json, not both")
+    file = game_file(id_text, call.home, call.node)
+    if as_pgn:
+        click.echo(run(_pgn(call, file)), nl=False)
+    else:
+        click.echo(json.dumps(file.to_json(), indent=None if call.as_json else 2))
+
+
+async def _pgn(call: Call, file: GameFile) -> str:
+    if not Wallet.exists(call.home):
+        return pgn_of(file, lambda account: "")
+    async with Wallet.open(call.home, autonomy=None) as wallet:
+        return pgn_of(file, wallet.friends.name)
+
+
+def game_file(id_text: str, home: Path | None, node: str | None) -> GameFile:
+    """The most of a game that the wallet, if there is one, or the chain holds."""
+    home = home_or_default(home)
+    settings = Settings.load(home).overridden(node)
+    if not Wallet.exists(home):
+        return run(_from_node(settings.node, id_text))
+    return run(_from_wallet(Wallet.open(home, settings=lambda: settings, autonomy=None), id_text))
+
+
+async def _from_node(url: str, id_text: str) -> GameFile:
+    async with NodeClient(url) as node:
+        if len(id_digits(id_text)) < 16:
+            raise ManoError("with no wallet, give all 16 digits of the game's id", "bad_id")
+        app = await node.app(app_id_of(id_digits(id_text)))
+        if app is None:
+            raise ManoError(f"there is no game {id_text} on this chain", "unknown_app")
+        terms, info = app.terms(), await node.info()
+        receipts, stakes = (
+            await node.receipts(app.id),
+            await prove_stakes(node, info.genesis_hash, app),
+        )
+        return GameFile(info.genesis_hash, app.id, receipts, terms, (), app.result, stakes)
+
+
+async def _from_wallet(wallet: Wallet, id_text: str) -> GameFile:
+    async with wallet:
+        wallet.listen(Screen(stderr=True).news)
+        with awaiting_node():
+            return await wallet.export(id_text)
+
+
+@click.command("import")
+@click.argument("path", metavar="FILE")
+@autonomy_options
+@no_wait_option
+@with_call
+def import_file(call: Call, path: str, patience: int, no_last_resort: bool, no_wait: bool) -> None:
+    """Take in a game file, or standard input for -, and do what the game then needs."""
+    file = GameFile.parse(read_text(path, MAX_GAME_FILE_BYTES))
+    autonomy = Autonomy(last_resort=not no_last_resort, patience=patience)
+
+    async def take_in(wallet: Wallet) -> None:
+        if file.genesis_hash != wallet.info.genesis_hash:
+            raise ManoError("the file's game is on another chain", "wrong_chain")
+        # The seat only looks until it has the file, which may hold moves that this wallet has lost.
+        async with one_act(wallet, file.app_id, autonomy, no_wait) as game:
+            new = game.take_in(file)
+        report_seat(call, game.view, {"imported": new}, f"Took in {counted(new, 'new receipt')}.")
+
+    run_with(call.wallet(Key.YES), take_in)

@@ -1,0 +1,101 @@
+"""`mano games` and `show`. They look, and sign no move and file nothing."""
+
+import click
+
+from mano.channel.amounts import format_amount
+from mano.channel.fields import Json
+from mano.wallet import SeatView, Wallet
+from mano.wallet.api.base import ONLY_LOOKING, locked
+from mano.wallet.api.views import status
+from mano.wallet.api.views.report import ended_summary, seat_report, seat_summary
+from mano.wallet.api.views.statement import Played
+from mano.wallet.terminal.commands.options import Call, Key, game_argument, with_wallet
+from mano.wallet.terminal.narrator import move_line, show_board
+
+RECENT_GAMES = 10
+RECENT_RECEIPTS = 12
+
+
+@click.command()
+@click.option("--all", "every", is_flag=True, help=f"Not only the last {RECENT_GAMES} that ended.")
+@with_wallet(Key.IF_GIVEN)
+async def games(call: Call, wallet: Wallet, every: bool) -> None:
+    """List my games and what each needs, the most pressing first."""
+    async with wallet.watching(ONLY_LOOKING):
+        views, alerts = wallet.games(), wallet.alerts()
+    ended = await wallet.ended_games(None if every or call.as_json else RECENT_GAMES)
+    if call.as_json:
+        listed = [*map(seat_summary, views), *map(ended_summary, ended)]
+        call.report({"games": listed, "alerts": [alert.to_json() for alert in alerts]})
+        return
+    for alert in alerts:
+        call.screen.news(alert)
+    if not (views or ended):
+        call.screen.tell("You have no games. `mano lobby` lists offers; `mano offer` makes one.")
+        return
+    await wallet.friends.meet(view.app for view in views)
+    played = {game.id: game for game in (await wallet.history.statement()).games} if ended else {}
+    rows = [_row(wallet, view, played.get(view.id)) for view in views + ended]
+    call.screen.columns(("ID", "Game", "Stake", "Against", "Next"), rows)
+    if any(view.relay_unasked for view in views):
+        call.screen.tell(status.RELAY_UNASKED, "dim")
+
+
+def _row(wallet: Wallet, view: SeatView, played: Played | None) -> tuple[str, ...]:
+    told = [status.what_happens_next(view), *status.asides(view)]
+    told += [f"Score {played.score}{played.date and ' on '}{played.date}."] if played else []
+    against = wallet.friends.label(view.opponent) if view.opponent else ""
+    return view.id, view.app.game.title, format_amount(view.app.stake), against, " ".join(told)
+
+
+@click.command()
+@game_argument
+@click.option("--wait", is_flag=True, help="Wait until it is my turn, or the game is over.")
+@click.option("--all", "every", is_flag=True, help=f"Not only the last {RECENT_RECEIPTS} receipts.")
+@with_wallet(Key.IF_GIVEN)
+async def show(call: Call, wallet: Wallet, id_text: str, wait: bool, every: bool) -> None:
+    """Show a game: its board, receipts and claim, and what happens next."""
+    app = await wallet.find(id_text)
+    if wait and app.channel and not app.ended and not wallet.unlocked:
+        raise locked()
+    async with wallet.watching(ONLY_LOOKING, app.id):
+        game = await wallet.game(app.id)
+        if wait:
+            await game.until(lambda view: view.over or view.my_turn or view.deadline)
+    view = game.view
+    if not call.as_json:
+        await wallet.friends.meet([view.app])
+        _show_game(call, wallet, view, every)
+    report_seat(call, view, {}, alerts_told=True)
+
+
+def _show_game(call: Call, wallet: Wallet, view: SeatView, every: bool) -> None:
+    screen, app = call.screen, view.app
+    for need in status.needs(view):
+        screen.warn(f"ALERT {need}")
+    where = "" if app.channel else ", on chain"
+    screen.tell(f"{view.id}  {app.game.title} for {format_amount(app.stake)} each{where}", "bold")
+    if len(app.players) == 2:
+        name = wallet.friends.name(view.opponent)
+        screen.tell(f"against {name} ({view.opponent})" if name else f"against {view.opponent}")
+    show_board(screen, view)
+    for move in view.moves(1 if every else view.seq - RECENT_RECEIPTS + 1):
+        screen.tell(move_line(move))
+    if prompt := view.prompt:
+        screen.tell(prompt.help, "dim")
+
+
+def report_seat(
+    call: Call, view: SeatView, more: Json, *lines: str, alerts_told: bool = False
+) -> None:
+    """End a command with where its game now stands."""
+    call.report(
+        {**seat_report(view), **more},
+        *(f"ALERT {need}" for need in status.needs(view) if not alerts_told),
+        *lines,
+        *status.delivery(view),
+        *status.notes(view),
+        status.what_happens_next(view),
+        *[status.silence(view)] * view.suggests_claim,
+        *[status.RELAY_UNASKED] * view.relay_unasked,
+    )

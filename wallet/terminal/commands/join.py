@@ -1,0 +1,165 @@
+"""`mano lobby` and `join`."""
+
+import click
+
+from mano.channel.amounts import format_amount
+from mano.channel.apps import App, Status, short_id
+from mano.channel.fields import Json
+from mano.channel.invitation import Invitation
+from mano.channel.names import label
+from mano.channel.transactions import Transaction
+from mano.rules.errors import ManoError
+from mano.rules.unseen import as_seen
+from mano.service.chain.client import NodeClient, Unreachable
+from mano.service.runtime.eventloop import run
+from mano.wallet import Autonomy, Quote, Wallet
+from mano.wallet.api.base import PLAY_MONEY
+from mano.wallet.api.views.report import app_summary
+from mano.wallet.terminal.commands.invitation import wallet_for
+from mano.wallet.terminal.commands.money import sent
+from mano.wallet.terminal.commands.options import Call, Key, awaiting_node, run_with, with_call
+from mano.wallet.terminal.commands.play import take_seat
+from mano.wallet.terminal.commands.stakes import (
+    StakeFlags,
+    agree_to_stake,
+    fate_unknown,
+    stake_options,
+)
+
+
+@click.command()
+@with_call
+def lobby(call: Call) -> None:
+    """List the open offers that I could take, and my own."""
+    me = Wallet.account_in(call.home) if Wallet.exists(call.home) else None
+    offers, names = run(_open_offers(call))
+    if call.as_json or not offers:
+        call.report({"offers": list(map(app_summary, offers))}, "No offer is open.")
+        return
+    call.screen.columns(
+        ("ID", "Game", "Stake", "From"),
+        (
+            (
+                short_id(app.id),
+                app.game.title + ", on chain" * (not app.channel) + _long_window(app),
+                format_amount(app.stake),
+                "you" if me in app.players else _creator(app, names.get(app.id, "")),
+            )
+            for app in offers
+        ),
+    )
+
+
+def _long_window(app: App) -> str:
+    return f", window of {app.window:,} blocks" * (app.pace > 1)
+
+
+def _creator(app: App, name: str) -> str:
+    return label(app.players[0], name) + ", for you alone" * (app.opponent is not None)
+
+
+async def _open_offers(call: Call) -> tuple[list[App], dict[int, str]]:
+    """With the name behind each, if there is a wallet to learn them."""
+    with awaiting_node():
+        if Wallet.exists(call.home):
+            async with call.wallet(Key.NO) as wallet:
+                await wallet.connect()
+                offers = await wallet.lobby()
+                await wallet.friends.meet([] if call.as_json else offers)
+                return offers, {app.id: wallet.friends.name(app.players[0]) for app in offers}
+        async with NodeClient(call.settings().node) as node:
+            return [app async for app in node.apps(status=Status.OPEN) if not app.opponent], {}
+
+
+@click.command()
+@click.argument("pasted", metavar="ID|INVITATION", nargs=-1, required=True)
+@stake_options
+@with_call
+def join(call: Call, pasted: tuple[str, ...], **flags: bool) -> None:
+    """Take an offer. At a terminal, the game then begins.
+
+    An invitation also makes a wallet if you have none, moves it to the invitation's chain, and
+    gets play money there.
+    """
+    text, how = as_seen(" ".join(pasted)), StakeFlags(**flags)
+    if not Invitation.resembles(text):
+        run_with(call.wallet(Key.YES), lambda wallet: _join_by_id(call, wallet, text, how))
+        return
+    invitation = Invitation.parse(text)
+    run(_follow(call, wallet_for(call, invitation, how.yes), invitation, how))
+
+
+async def _follow(call: Call, wallet: Wallet, invitation: Invitation, how: StakeFlags) -> None:
+    async with wallet:
+        try:
+            with awaiting_node():
+                await wallet.connect()
+        except Unreachable as error:
+            other = f"; if you trust the invitation's, `mano config --node {invitation.node}`"
+            hint = other * (invitation.node != call.settings().node)
+            raise ManoError(f"{error}{hint}", error.reason) from None
+        if invitation.app_id is not None:
+            app = await wallet.find(short_id(invitation.app_id))
+            quote = await wallet.quote_join(app)
+            if not quote.affordable:
+                await _get_play_money(call, wallet, quote.amount + quote.fee + quote.reserve)
+            await _join(call, wallet, app, how)
+            return
+        if (await wallet.funds()).balance < PLAY_MONEY // 10:
+            await _get_play_money(call, wallet, 0)
+        balance = (await wallet.funds()).balance
+        call.report(
+            {"address": str(wallet.account), "balance": balance},
+            f"You have {format_amount(balance)}. See the offers with `mano lobby`, or make one:",
+            "  mano offer connect-four --stake 1",
+        )
+
+
+async def _get_play_money(call: Call, wallet: Wallet, needed: int) -> None:
+    if wallet.info.dev:
+        amount = max(PLAY_MONEY, needed)
+        call.screen.tell(f"Getting {format_amount(amount)} of play money. That takes a block.")
+        await wallet.confirm(await wallet.faucet(amount))
+
+
+def invited_to(wallet: Wallet, app_id: int) -> Json:
+    invitation = wallet.invitation(app_id)
+    named = {"id": short_id(app_id), "app_id": str(app_id), "invitation": str(invitation)}
+    return {**named, "link": invitation.link(wallet.info.page)}
+
+
+async def _join_by_id(call: Call, wallet: Wallet, id_text: str, how: StakeFlags) -> None:
+    await _join(call, wallet, await wallet.find(id_text), how)
+
+
+async def _join(call: Call, wallet: Wallet, app: App, how: StakeFlags) -> None:
+    await wallet.friends.meet([app])
+    against = wallet.friends.introduction(app.players[0])
+    what = f"{app.game.title}{' on chain' * (not app.channel)} against {against}"
+    quote = await wallet.quote_join(app)
+    joined = await agree_to_stake(call, wallet, quote, what, how)
+    await send_join(call, wallet, app.id, quote, joined, how)
+
+
+async def send_join(
+    call: Call, wallet: Wallet, app_id: int, quote: Quote, joined: Transaction, how: StakeFlags
+) -> None:
+    game = short_id(app_id)
+    with fate_unknown(f"your stake may be on game {game}: run `mano watch`"):
+        await wallet.submit(quote, joined)
+        height = None if how.no_wait else await wallet.confirm(joined)
+        app = await wallet.find(game)
+    await sit_down(call, wallet, app, sent(joined.hash, height), how)
+
+
+async def sit_down(call: Call, wallet: Wallet, app: App, staked: Json, how: StakeFlags) -> None:
+    """Say that the game is joined, and play it if anybody is there to."""
+    game, seated = short_id(app.id), wallet.account in app.players
+    plays = (how.bot or call.screen.attended) and not (how.detach or how.no_wait)
+    call.report(
+        {**app_summary(app), **invited_to(wallet, app.id), **staked},
+        f"You have {'joined' if seated else 'asked to join'} game {game}.",
+        *[f"Play with `mano play {game}`, or run `mano watch`."] * (not plays),
+    )
+    if plays:
+        await take_seat(call, wallet, app, Autonomy(bot=how.bot))

@@ -1,9 +1,0 @@
-"""For an install: make the page's engine, or say what that takes."""
-
-from mano.rules.errors import ManoError
-from mano.wallet.web.compiled import engine
-
-try:
-    engine(print)
-except ManoError as error:
-    print(error)

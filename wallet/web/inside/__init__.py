@@ -1,1 +1,0 @@
-"""The Python that runs in the page's worker, and nowhere else."""
