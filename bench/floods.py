@@ -19,8 +19,8 @@ from bench.measure import Row
 from bench.node import start_apps
 from mano.channel.bodies import SendZBC
 from mano.channel.feed import Watch
-from mano.node.storage.folder import CHAIN_FILE, Keys
-from mano.node.storage.store import Store
+from mano.node.storage.folder import CHAIN_FILE, NodeKeys
+from mano.node.storage.store import ChainStore
 from mano.service.chain.client import NodeClient
 from mano.service.chain.towerclient import TowerClient
 from mano.service.runtime.tasks import Notifier, alongside
@@ -51,8 +51,8 @@ def rows():
 
 def _rows_at(role, scratch, stack):
     folder = new_chain(scratch / "producer", block_milliseconds=1000)
-    with closing(Store(folder / CHAIN_FILE)) as store:
-        keys = Keys.read(folder)
+    with closing(ChainStore(folder / CHAIN_FILE)) as store:
+        keys = NodeKeys.read(folder)
         apps = start_apps(store, keys, [TIC_TAC_TOE] * 3 * CLAIMS)
         cheat, seats = key("cheat"), (key("cheat"), key("accomplice"))
         chain = MemoryChain(store.begin(), keys.authority)

@@ -15,8 +15,8 @@ from mano.node.node import open_node
 from mano.node.roles.follow.catchup import catch_up
 from mano.node.roles.follow.follower import begin_following
 from mano.node.roles.follow.peer import Peer
-from mano.node.storage.folder import CHAIN_FILE, Keys
-from mano.node.storage.store import Store
+from mano.node.storage.folder import CHAIN_FILE, NodeKeys
+from mano.node.storage.store import ChainStore
 from mano.rules.boards.connect_four import ConnectFour
 from mano.rules.boards.gomoku import Gomoku
 from mano.service.runtime.eventloop import run
@@ -77,8 +77,8 @@ async def _follow(url, made):
 
 def _fill(folder, games, blocks):
     """Store the chain, and count its signatures. A receipt that is filed twice counts once."""
-    with closing(Store(folder / CHAIN_FILE)) as store:
-        chain, receipts = MemoryChain(store.begin(), Keys.read(folder).authority), 0
+    with closing(ChainStore(folder / CHAIN_FILE)) as store:
+        chain, receipts = MemoryChain(store.begin(), NodeKeys.read(folder).authority), 0
         for _ in range(blocks):
             offers = [chain.sign(CREATOR, offer(game, 1000)) for game in games]
             chain.block(*offers)

@@ -13,8 +13,8 @@ from bench.barenode import bare_node
 from bench.measure import Row, interleave, seconds
 from mano.channel.apps import OPENING_DELAY, Status
 from mano.channel.bodies import JoinApp
-from mano.node.storage.folder import CHAIN_FILE, Keys
-from mano.node.storage.store import Store
+from mano.node.storage.folder import CHAIN_FILE, NodeKeys
+from mano.node.storage.store import ChainStore
 from tests.node.kit import (
     CREATOR,
     FULL_BOARD,
@@ -149,11 +149,13 @@ def node_with(games):
     """A node with an active app for each of these games."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = new_chain(Path(scratch) / "node", funds=100 * FUNDS)
-        with closing(Store(folder / CHAIN_FILE)) as store:
+        with closing(ChainStore(folder / CHAIN_FILE)) as store:
             apps = {game: [] for game in games}
             for start in range(0, len(games), APPS_PER_BLOCK):
                 some = games[start : start + APPS_PER_BLOCK]
-                for game, app in zip(some, start_apps(store, Keys.read(folder), some), strict=True):
+                for game, app in zip(
+                    some, start_apps(store, NodeKeys.read(folder), some), strict=True
+                ):
                     apps[game].append(app)
         # Those that are played lie all over the table, not side by side at its end.
         for active in apps.values():

@@ -23,8 +23,8 @@ from bench.measure import Row, interleave
 from bench.node import start_apps
 from bench.relay import processor_seconds
 from mano.channel.bodies import SettleApp
-from mano.node.storage.folder import CHAIN_FILE, Keys
-from mano.node.storage.store import Store
+from mano.node.storage.folder import CHAIN_FILE, NodeKeys
+from mano.node.storage.store import ChainStore
 from mano.service.chain.client import NodeClient
 from mano.service.chain.nodes import Nodes
 from mano.service.chain.towerclient import TowerClient
@@ -92,8 +92,8 @@ def site(standing, unclaimed, game=TIC_TAC_TOE, deposit=lambda pen, app: filing(
     """Half of the standing claims are the depositor's own, and half wait for its move."""
     with tempfile.TemporaryDirectory() as scratch:
         folder = new_chain(Path(scratch) / "node", funds=100 * FUNDS)
-        with closing(Store(folder / CHAIN_FILE)) as store:
-            keys, apps = Keys.read(folder), []
+        with closing(ChainStore(folder / CHAIN_FILE)) as store:
+            keys, apps = NodeKeys.read(folder), []
             while missing := min(standing + unclaimed - len(apps), PER_BLOCK):
                 apps += start_apps(store, keys, [game] * missing)
             chain = MemoryChain(store.begin(), keys.authority)

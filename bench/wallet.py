@@ -61,12 +61,12 @@ async def game_of_gomoku(world, stack):
         seats.append(seat)
 
     async def move():
-        seq = seats[0].chain.seq
+        seq = seats[0].transcript.seq
         mover, other = seats[seq % 2], seats[1 - seq % 2]
-        text = mover.game.describe_move(mover.chain.position, kit.FULL_BOARD[seq])
+        text = mover.game.describe_move(mover.transcript.position, kit.FULL_BOARD[seq])
         start = time.perf_counter()
         make_move(mover, text)
-        await other.core.changed.until(lambda: other.chain.seq > seq)
+        await other.core.changed.until(lambda: other.transcript.seq > seq)
         taken = time.perf_counter() - start
         await mover.core.changed.until(lambda: mover.delivered)
         return taken

@@ -19,7 +19,7 @@ from mano.rules.registry import load_game
 from mano.rules.unknown import UnknownGame
 
 WINDOW = 240
-"""Blocks for which a claim stays open to a longer chain, and a seat has for a move on chain,
+"""Blocks for which a claim stays open to a longer transcript, and a seat has for a move on chain,
 at a pace of 1. An app's own is `App.window`."""
 MAX_PACE = 2160
 OFFER_LIFETIME = 5760
@@ -79,7 +79,7 @@ class Claim:
     winner_seat: int | None
     turn: int
     challenge_deadline_height: int
-    """The last block in which a longer chain overrides this one."""
+    """The last block in which a longer transcript overrides this one."""
     pays: Pays
 
     def to_json(self) -> Json:

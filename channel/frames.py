@@ -34,7 +34,7 @@ class Login:
 
 @dataclass(frozen=True, slots=True)
 class Receipts:
-    """A run of the sender's chain, from both seats."""
+    """A run of the sender's transcript, from both seats."""
 
     first_seq: int
     receipts: tuple[Receipt, ...]
@@ -42,7 +42,7 @@ class Receipts:
 
 @dataclass(frozen=True, slots=True)
 class Have:
-    """One wallet tells the other how long a chain it has stored."""
+    """One wallet tells the other how long a transcript it has stored."""
 
     seq: int
 

@@ -48,7 +48,7 @@ def bad_signature(seq: int, receipt: Receipt) -> BadReceipt:
 
 
 @dataclass(frozen=True, slots=True)
-class Chain:
+class Transcript:
     """Receipts that replay, with the position before and after each."""
 
     terms: Terms
@@ -71,10 +71,10 @@ class Chain:
     def moves(self) -> list[bytes]:
         return [receipt.move for receipt in self.receipts]
 
-    def prefix(self, seq: int) -> "Chain":
-        return Chain(self.terms, self.receipts[:seq], self.positions[: seq + 1])
+    def prefix(self, seq: int) -> "Transcript":
+        return Transcript(self.terms, self.receipts[:seq], self.positions[: seq + 1])
 
-    def extend(self, receipts: Iterable[Receipt], *, trusted: bool = False) -> "Chain":
+    def extend(self, receipts: Iterable[Receipt], *, trusted: bool = False) -> "Transcript":
         """Replay more receipts. Signatures go unchecked if `trusted`, as in one's own store."""
         terms, receipts, positions = self.terms, tuple(receipts), []
         before = self.position
@@ -86,18 +86,18 @@ class Chain:
                     raise bad_signature(seq, receipt)
             positions.append(after)
             before = after
-        return Chain(terms, self.receipts + receipts, self.positions + tuple(positions))
+        return Transcript(terms, self.receipts + receipts, self.positions + tuple(positions))
 
     def branch(
         self, first_seq: int, receipts: Sequence[Receipt], *, trusted: bool = False
-    ) -> "Chain":
-        """The chain that has `receipts` from `first_seq` on, and this one's before that.
+    ) -> "Transcript":
+        """The transcript that has `receipts` from `first_seq` on, and this one's before that.
 
-        Where both make the same moves, this chain's receipts are kept and nothing is checked
+        Where both make the same moves, this transcript's receipts are kept and nothing is checked
         again: a key can sign one move in many ways, and they are all the same move.
         """
         if not 1 <= first_seq <= self.seq + 1:
-            raise BadReceipt(first_seq, "gap", f"the chain so far ends at {self.seq}")
+            raise BadReceipt(first_seq, "gap", f"the transcript so far ends at {self.seq}")
         shared = 0
         for mine, theirs in zip(self.receipts[first_seq - 1 :], receipts, strict=False):
             if (mine.seat, mine.move) != (theirs.seat, theirs.move):
@@ -110,15 +110,19 @@ class Chain:
         state = self.positions[seq - 1].state
         return receipt_digest(self.terms.app_id, seq, state, self.receipts[seq - 1].move)
 
-    def sign(self, move: bytes, signer: Signer) -> "Chain":
+    def sign(self, move: bytes, signer: Signer) -> "Transcript":
         """Add a move for the seat on the clock. An illegal one is refused before it is signed."""
         before = self.position
         after = self.terms.game.play(before, move)
         digest = receipt_digest(self.terms.app_id, self.seq + 1, before.state, move)
         receipt = Receipt(before.turn, move, signer.sign(digest))
-        return Chain(self.terms, (*self.receipts, receipt), (*self.positions, after))
+        return Transcript(self.terms, (*self.receipts, receipt), (*self.positions, after))
 
 
-def replay(terms: Terms, receipts: Iterable[Receipt]) -> Chain:
+Chain = Transcript
+"""The name by which the manual gives it to programs, as `mano.channel.Chain`."""
+
+
+def replay(terms: Terms, receipts: Iterable[Receipt]) -> Transcript:
     """Replay from the opening state, or raise `BadReceipt` for the lowest `seq` that fails."""
-    return Chain.start(terms).extend(receipts)
+    return Transcript.start(terms).extend(receipts)

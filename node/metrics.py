@@ -23,7 +23,7 @@ class Metrics:
         self.queued_replays = gauge("queued_replays", "Settlements waiting to be replayed")
         self.transactions = counter("transactions", "Transactions stored in blocks", "effect")
         self.dropped = counter("dropped", "Transactions that no block could take", "reason")
-        self.refusals = counter("refusals", "Transactions refused at the door", "reason")
+        self.refusals = counter("refusals", "Transactions refused admission", "reason")
         self.commit_seconds = Histogram(
             "mano_node_commit_seconds", "Time to store blocks durably", registry=registry
         )

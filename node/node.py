@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from mano.channel.apps import short_id
 from mano.channel.signatures import Signer
-from mano.node.admission.checks import Door
+from mano.node.admission.checks import Admission
 from mano.node.admission.mempool import Mempool
 from mano.node.chain.batch import Batch
 from mano.node.chain.tip import Tip
@@ -21,7 +21,7 @@ from mano.node.replay.fast import FastReplay
 from mano.node.replay.pages import replay_blocks
 from mano.node.storage.folder import CHAIN_FILE
 from mano.node.storage.history import History
-from mano.node.storage.store import SCHEMA, Store
+from mano.node.storage.store import SCHEMA, ChainStore
 from mano.rules.errors import ManoError
 from mano.rules.text import printable
 from mano.service.alerts.supervisor import Supervisor
@@ -40,9 +40,9 @@ class Node:
 
     def __init__(
         self,
-        store: Store,
+        store: ChainStore,
         history: History,
-        writer: Store,
+        writer: ChainStore,
         thread: ThreadPoolExecutor,
         judge: FastReplay,
     ) -> None:
@@ -51,7 +51,9 @@ class Node:
         self._published = store.tip()
         """The tip, where it does no harm to be a moment behind the store."""
         self.mempool = Mempool()
-        self.door = Door(store, self.mempool, judge, self.timestamp, lambda: self.next_protocol)
+        self.admission = Admission(
+            store, self.mempool, judge, self.timestamp, lambda: self.next_protocol
+        )
         self.upgrade_to = store.next_protocol()
         """The version that whoever makes the next block means to give it."""
         self.trouble: str | None = None
@@ -150,7 +152,7 @@ class Node:
         for transaction_hash, why in batch.dropped.items():
             dropped = self.mempool.get(transaction_hash)
             if dropped and why.reason == "insufficient_balance":
-                self.door.charge_unpaid(dropped)
+                self.admission.charge_unpaid(dropped)
             self.mempool.drop(transaction_hash, why)
             self.metrics.dropped.labels(why.reason).inc()
         self.mempool.reorder(batch.ledger.apps.values())
@@ -172,17 +174,17 @@ async def open_node(folder: Path) -> AsyncIterator[Node]:
     """Open the chain in a folder, which the caller holds."""
     path = folder / CHAIN_FILE
     async with AsyncExitStack() as stack:
-        store = Store(path)
+        store = ChainStore(path)
         stack.callback(store.close)
         judge = FastReplay()
         stack.callback(judge.close)
         thread = stack.enter_context(ThreadPoolExecutor(1, "chain"))
-        writer = thread.submit(Store, path).result()
+        writer = thread.submit(ChainStore, path).result()
         stack.callback(thread.submit, writer.close)
         connection = await connect_async(path, SCHEMA)
         stack.push_async_callback(connection.close)
         node = Node(store, History(connection), writer, thread, judge)
-        stack.callback(node.door.close)
+        stack.callback(node.admission.close)
         yield node
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from mano.relay import metrics
 from mano.relay.mailbox import Mailbox
-from mano.relay.store import StorageFailed, Store
+from mano.relay.store import RelayStore, StorageFailed
 from mano.service.alerts.supervisor import Supervisor
 
 
@@ -19,7 +19,7 @@ class _Group:
 class Commits:
     """One group gathers while the one before it is being written."""
 
-    def __init__(self, store: Store, tasks: Supervisor, gather_seconds: float) -> None:
+    def __init__(self, store: RelayStore, tasks: Supervisor, gather_seconds: float) -> None:
         self._store = store
         self._gather_seconds = gather_seconds
         self._gathering = _Group()

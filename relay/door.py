@@ -23,7 +23,7 @@ from mano.relay.limits import Limits
 from mano.relay.link import Link
 from mano.relay.rooms import Rooms
 from mano.relay.session import Session
-from mano.relay.store import Store
+from mano.relay.store import RelayStore
 from mano.rules.errors import ManoError
 from mano.service.alerts.supervisor import Supervisor
 from mano.service.runtime.logins import BadLogin, OwnNames
@@ -39,7 +39,7 @@ log = logging.getLogger(__name__)
 @dataclass
 class Door:
     rooms: Rooms
-    store: Store
+    store: RelayStore
     commits: Commits
     tasks: Supervisor
     callers: Callers

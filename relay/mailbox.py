@@ -6,7 +6,7 @@ from mano.relay.store import NO_CONCESSIONS, Change, Concessions, StoredSeat
 
 
 class Mailbox:
-    """One seat's copy of the chain. Only the part that awaits a commit is held in memory."""
+    """One seat's copy of the transcript. Only the part that awaits a commit is held in memory."""
 
     def __init__(self, app_id: int, seat: int, stored: StoredSeat) -> None:
         self.app_id = app_id

@@ -13,14 +13,16 @@ from mano.relay.commits import Commits
 from mano.relay.limits import Limits
 from mano.relay.lookups import Lookups, WrongChain
 from mano.relay.room import Room, game_ended
-from mano.relay.store import Store
+from mano.relay.store import RelayStore
 from mano.rules.errors import ManoError
 
 log = logging.getLogger(__name__)
 
 
 class Rooms:
-    def __init__(self, lookups: Lookups, store: Store, commits: Commits, limits: Limits) -> None:
+    def __init__(
+        self, lookups: Lookups, store: RelayStore, commits: Commits, limits: Limits
+    ) -> None:
         self._lookups = lookups
         self._store = store
         self._commits = commits

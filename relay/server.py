@@ -13,7 +13,7 @@ from mano.relay.door import Door
 from mano.relay.limits import Limits
 from mano.relay.lookups import Lookups, NodeUnreachable
 from mano.relay.rooms import Rooms
-from mano.relay.store import Store
+from mano.relay.store import RelayStore
 from mano.service.alerts.supervisor import Supervisor
 from mano.service.chain.client import NodeClient
 from mano.service.runtime.connections import Address
@@ -57,7 +57,7 @@ async def running(settings: Settings) -> AsyncIterator[str]:
         listener = stack.enter_context(settings.endpoint.bind())
         names.require_for(Endpoint.of(listener))
         url = f"ws://{Endpoint.of(listener)}"
-        store = await Store.open(settings.folder)
+        store = await RelayStore.open(settings.folder)
         stack.push_async_callback(store.close)
 
         lookups = Lookups(node, store, limits, await store.genesis_hash())

@@ -18,13 +18,13 @@ from mano.relay.commits import Commits
 from mano.relay.limits import Limits
 from mano.relay.link import Link
 from mano.relay.room import Room
-from mano.relay.store import Concessions, StorageFailed, Store
+from mano.relay.store import Concessions, RelayStore, StorageFailed
 from mano.rules.errors import ManoError
 
 
 class Session:
     def __init__(
-        self, link: Link, room: Room, seat: int, store: Store, commits: Commits, limits: Limits
+        self, link: Link, room: Room, seat: int, store: RelayStore, commits: Commits, limits: Limits
     ) -> None:
         self.seat = seat
         self.knows_agreements = link.knows_agreements

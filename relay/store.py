@@ -86,7 +86,7 @@ class Change:
         return self.first_seq + len(self.receipts) - 1
 
 
-class Store:
+class RelayStore:
     def __init__(self, database: Database) -> None:
         self._database = database
         # A read on this connection would otherwise see a write that may yet fail.
@@ -130,11 +130,11 @@ class Store:
     async def receipts(self, app_id: int, seat: int, since: int) -> tuple[Receipt, ...]:
         query = """SELECT first_seq, last_seq, receipts FROM runs
                    WHERE app_id = ? AND seat = ? AND last_seq > ? ORDER BY first_seq"""
-        chain: dict[int, Receipt] = {}
+        transcript: dict[int, Receipt] = {}
         for first_seq, last_seq, data in await self._read(query, app_id, seat, since):
             run = read_receipts(Reader(data, "a stored run"), last_seq - first_seq + 1)
-            chain.update(enumerate(run, first_seq))
-        return tuple(receipt for seq, receipt in chain.items() if seq > since)
+            transcript.update(enumerate(run, first_seq))
+        return tuple(receipt for seq, receipt in transcript.items() if seq > since)
 
     async def save(self, changes: Sequence[Change]) -> None:
         runs = [

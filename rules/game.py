@@ -191,7 +191,7 @@ class Game(ABC):
         return self.prompt(position)
 
     def routine_move(self, position: Position, secrets: Secrets) -> bytes | None:
-        """The move, where it is a duty that nobody need be asked about, such as the house's."""
+        """The move, where it is one that nobody need be asked about, such as the house's."""
         return None
 
     def obvious_move(self, position: Position, secrets: Secrets) -> bytes | None:

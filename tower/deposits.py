@@ -3,7 +3,7 @@
 from mano.channel.accounts import Account
 from mano.channel.apps import App
 from mano.channel.bodies import SettleApp, decode_body
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.replies import NodeInfo
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
@@ -40,12 +40,12 @@ def seat_in(app: App | None, account: Account, *, from_offer: bool = False) -> t
     return app, seat
 
 
-def checked_chain(held: Chain, body: SettleApp, seat: int) -> Chain:
-    """Replay what follows `held`. A chain that puts its own seat on the clock is of no use."""
-    chain = held.extend(body.receipts[held.seq :])
-    if not chain.position.finished and chain.position.turn == seat:
-        raise ManoError("the chain would put its own sender on the clock", "my_turn")
-    return chain
+def checked_transcript(held: Transcript, body: SettleApp, seat: int) -> Transcript:
+    """Replay what follows `held`. A transcript that puts its own seat on the clock is of no use."""
+    transcript = held.extend(body.receipts[held.seq :])
+    if not transcript.position.finished and transcript.position.turn == seat:
+        raise ManoError("the transcript would put its own sender on the clock", "my_turn")
+    return transcript
 
 
 def is_unanswerable(app: App, held_seq: int) -> bool:
@@ -58,7 +58,7 @@ def awaits_move(app: App, seat: int) -> bool:
     return claim is not None and claim.outcome is Outcome.ONGOING and claim.turn == seat
 
 
-def verdict(app: App, seat: int, held: Chain, info: NodeInfo) -> Decision:
+def verdict(app: App, seat: int, held: Transcript, info: NodeInfo) -> Decision:
     """The wallet's own rules, with no key to move and no patience to run out.
 
     A claim that is shorter than `held` adds nothing to it, so its receipts are not needed.

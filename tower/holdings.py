@@ -8,7 +8,7 @@ from typing import Protocol
 
 from mano.channel.accounts import Account
 from mano.channel.apps import App
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.transactions import Transaction
 from mano.rules.game import Position
 from mano.service.alerts.alert import Alert
@@ -28,7 +28,7 @@ class Topic:
     serial: int = 0
 
 
-class Store(Protocol):
+class DepositStore(Protocol):
     """Each write is durable when it returns, and a failure is an `sqlite3.Error`."""
 
     async def pin(self, genesis_hash: bytes) -> None:
@@ -65,10 +65,10 @@ class _End:
 
 
 class Holdings:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: DepositStore) -> None:
         self.store = store
         self.games: dict[int, bool] = {}
-        """As `Store.apps` gives them."""
+        """As `DepositStore.apps` gives them."""
         self.trouble: Alert | None = None
         self._failed_size = 1
         self._probed: float | None = None
@@ -80,13 +80,13 @@ class Holdings:
         end = self._ends.get((app_id, account))
         return end.app if end and app_id in self.games else None
 
-    def chain(self, app: App, kept: Transaction) -> Chain:
+    def transcript(self, app: App, kept: Transaction) -> Transcript:
         """It has only its last position, which is all that extending or filing it takes."""
         receipts, end = tuple(body_of(kept).receipts), self._ends.get((app.id, kept.sender))
         if end and end.signature == kept.signature and end.app.fits(app):
-            return Chain(app.terms(), receipts, (end.position,))
-        position = Chain.start(app.terms()).extend(receipts, trusted=True).position
-        return Chain(app.terms(), receipts, (position,))
+            return Transcript(app.terms(), receipts, (end.position,))
+        position = Transcript.start(app.terms()).extend(receipts, trusted=True).position
+        return Transcript(app.terms(), receipts, (position,))
 
     async def pin(self, genesis_hash: bytes) -> None:
         if not self._pinned:
@@ -94,11 +94,15 @@ class Holdings:
                 await self.store.pin(genesis_hash)
             self._pinned = True
 
-    async def keep(self, app: App, settlement: Transaction, chain: Chain, due: bool) -> bool:
+    async def keep(
+        self, app: App, settlement: Transaction, transcript: Transcript, due: bool
+    ) -> bool:
         """Store a deposit, and say whether its game is new here."""
         with self._writing(len(settlement.body)):
-            await self.store.keep(app.id, settlement, chain.seq, due)
-        self._ends.put((app.id, settlement.sender), _End(app, settlement.signature, chain.position))
+            await self.store.keep(app.id, settlement, transcript.seq, due)
+        self._ends.put(
+            (app.id, settlement.sender), _End(app, settlement.signature, transcript.position)
+        )
         return self._hold(app.id, due)
 
     async def keep_topic(self, app_id: int, account: Account, topic: Topic) -> bool:

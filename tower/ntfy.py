@@ -12,7 +12,7 @@ from mano.service.alerts.alert import Alert, title_of
 from mano.service.chain.client import TIMEOUT, cause_of, proxy_for
 from mano.service.runtime.recent import Recent
 from mano.service.runtime.tasks import now
-from mano.tower.holdings import Store
+from mano.tower.holdings import DepositStore
 from mano.tower.rations import DAILY, Rank, Rations
 
 REMEMBERED_ALERTS = 65_536
@@ -25,7 +25,9 @@ class Ntfy:
 
     at_once = 8
 
-    def __init__(self, url: str, token: str | None, store: Store, daily: int = DAILY) -> None:
+    def __init__(
+        self, url: str, token: str | None, store: DepositStore, daily: int = DAILY
+    ) -> None:
         self.url = url
         self.results = Counter(sent=0, failed=0, spared=0)
         self._headers = {"Authorization": f"Bearer {token}"} if token else {}

@@ -10,7 +10,7 @@ from mano.channel.apps import Result
 from mano.channel.fields import Json
 from mano.channel.gamefile import GameFile
 from mano.channel.pays import Pays
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +23,11 @@ class Ending:
     """The node's word, which nothing here checks."""
 
     @classmethod
-    def of(cls, file: GameFile, chain: Chain) -> Self:
-        valid = (one for one in file.agreements if one.is_valid(file.genesis_hash, chain.terms))
-        return cls(chain.terms.game.stacks(chain.position), tuple(valid), file.result)
+    def of(cls, file: GameFile, transcript: Transcript) -> Self:
+        valid = (
+            one for one in file.agreements if one.is_valid(file.genesis_hash, transcript.terms)
+        )
+        return cls(transcript.terms.game.stacks(transcript.position), tuple(valid), file.result)
 
     def sentences(self) -> Iterator[str]:
         if self.stacks:

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from mano.channel.apps import App, short_id
 from mano.channel.fields import Json
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
-from mano.channel.replay import BadReceipt, Chain, Terms
+from mano.channel.replay import BadReceipt, Terms, Transcript
 from mano.channel.stakes import FalseTerms
 from mano.rules.casino.match import Casino
 from mano.rules.casino.rounds import Round, finished_rounds
@@ -106,14 +106,16 @@ def verify_game(file: GameFile, *, from_node: bool = False) -> GameReport:
         summary = f"These are not the game's terms: {error}."
         return GameReport(Verdict.MISMATCH, summary, terms, failure=error)
     unsigned = not app.channel if app else not any(one.signature for one in file.receipts)
-    chain, failure = _replayed(file, terms, unsigned)
-    ending = Ending.of(file, chain)
+    transcript, failure = _replayed(file, terms, unsigned)
+    ending = Ending.of(file, transcript)
     if not failure and (forged := set(file.agreements) - set(ending.agreements)):
         seat = min(one.seat for one in forged)
         failure = ManoError(f"seat {seat} did not sign the agreement in its name", "bad_signature")
     is_casino = isinstance(terms.game, Casino)
-    played = tuple(map(_round, finished_rounds(chain.positions, chain.moves) if is_casino else ()))
-    evidence = tuple(terms.game.evidence(chain.positions, chain.moves))
+    played = tuple(
+        map(_round, finished_rounds(transcript.positions, transcript.moves) if is_casino else ())
+    )
+    evidence = tuple(terms.game.evidence(transcript.positions, transcript.moves))
     shown = counted(len(played), "round")
     if evidence:
         shown = counted(sum(one.proven for one in evidence), f"proven {evidence[0].kind}")
@@ -130,12 +132,12 @@ def verify_game(file: GameFile, *, from_node: bool = False) -> GameReport:
             "The moves replay, but under terms that nothing here proves. Export the game again, "
             "or verify it by its id."
         )
-    elif _unrevealed(chain):
+    elif _unrevealed(transcript):
         summary = f"Every move is sound, but after {shown} comes a bet with no revealed seed."
     elif not all(one.proven for one in evidence):
         summary = f"Every move is sound so far, but no {evidence[0].kind} is revealed."
-    elif not (chain.position.finished or (from_node and file.result)):
-        moves = counted(chain.seq, "sound move") + f", with {shown}" * bool(played or evidence)
+    elif not (transcript.position.finished or (from_node and file.result)):
+        moves = counted(transcript.seq, "sound move") + f", with {shown}" * bool(played or evidence)
         summary = f"This is only the start of a game: {moves}, and no end."
     elif evidence:
         verdict, summary = Verdict.VERIFIED, f"Every move is sound, with {shown}."
@@ -145,7 +147,7 @@ def verify_game(file: GameFile, *, from_node: bool = False) -> GameReport:
     else:
         verdict = Verdict.VERIFIED
         summary = f"{shown}: every move is sound, and every seed fits its commitment."
-    warnings = () if failure else tuple(_unfinished(chain))
+    warnings = () if failure else tuple(_unfinished(transcript))
     stake = app.stake if app else None
     return GameReport(verdict, summary, terms, played, warnings, failure, evidence, ending, stake)
 
@@ -162,9 +164,9 @@ def _signed_app(file: GameFile, terms: Terms) -> App | None:
     return app
 
 
-def _replayed(file: GameFile, terms: Terms, unsigned: bool) -> tuple[Chain, ManoError | None]:
+def _replayed(file: GameFile, terms: Terms, unsigned: bool) -> tuple[Transcript, ManoError | None]:
     """As far as the receipts hold."""
-    start = Chain.start(terms)
+    start = Transcript.start(terms)
     try:
         return start.extend(file.receipts, trusted=unsigned), None
     except BadReceipt as error:
@@ -183,16 +185,17 @@ def _round(played: Round) -> GameRound:
     return GameRound(played, Finding(question, played.result, _REVEALED))
 
 
-def _unrevealed(chain: Chain) -> State | None:
+def _unrevealed(transcript: Transcript) -> State | None:
     """The last round, if it has a bet and no seed. A house that lied can only stop here."""
-    if not isinstance(chain.terms.game, Casino):
+    if not isinstance(transcript.terms.game, Casino):
         return None
-    state = decode(chain.position.state)
+    state = decode(transcript.position.state)
     return state if state.phase in (Phase.HOUSE, Phase.DECIDE) else None
 
 
-def _unfinished(chain: Chain) -> Iterator[str]:
-    if not chain.position.finished:
-        yield f"The receipts end before the game, with seat {chain.position.turn} on the clock."
-    if state := _unrevealed(chain):
+def _unfinished(transcript: Transcript) -> Iterator[str]:
+    if not transcript.position.finished:
+        turn = transcript.position.turn
+        yield f"The receipts end before the game, with seat {turn} on the clock."
+    if state := _unrevealed(transcript):
         yield f"Whatever seat {state.house} showed in round {state.round + 1} is unchecked."

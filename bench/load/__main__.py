@@ -18,8 +18,8 @@ from bench.load.plan import Plan, seats_of
 from bench.load.players import MOST_SOCKETS, Tally, host_tables
 from bench.load.report import Report, audit, usage
 from mano.channel.amounts import UNITS_PER_ZBC
-from mano.node.storage.folder import CHAIN_FILE, Keys
-from mano.node.storage.store import Store
+from mano.node.storage.folder import CHAIN_FILE, NodeKeys
+from mano.node.storage.store import ChainStore
 from mano.rules import game_named
 from mano.service.chain.client import NodeClient
 from mano.service.runtime.eventloop import TETHER
@@ -73,8 +73,8 @@ def run(plan, scratch, stack):
     people = [*SEATS, *real, *(seat for number in range(plan.games) for seat in seats_of(number))]
     milliseconds = round(plan.block_time * 1000)
     folder = new_chain(scratch / "node", people, block_milliseconds=milliseconds)
-    with closing(Store(folder / CHAIN_FILE)) as store:
-        chain = MemoryChain(store.begin(past.trusting_replay), Keys.read(folder).authority)
+    with closing(ChainStore(folder / CHAIN_FILE)) as store:
+        chain = MemoryChain(store.begin(past.trusting_replay), NodeKeys.read(folder).authority)
         halls = start_halls(plan, chain, past.start_games(chain, plan.under_way), stack)
         claims = past.leave_claims(chain, plan.standing)
         store.append(chain.batch)

@@ -5,7 +5,7 @@ from contextlib import closing
 from bench.load.plan import GAME, seats_of
 from mano.channel.apps import OPENING_DELAY, WINDOW
 from mano.channel.bodies import JoinApp
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.service.runtime.database import connect
 from mano.tower.deposits import body_of
 from mano.tower.store import SCHEMA
@@ -16,7 +16,7 @@ PER_BLOCK = 5_000
 
 
 def trusting_replay(terms, receipts):
-    return Chain.start(terms).extend(receipts, trusted=True).position
+    return Transcript.start(terms).extend(receipts, trusted=True).position
 
 
 def start_games(chain, count):

@@ -78,18 +78,18 @@ class Table:
     def __init__(self, hall, number, app):
         self.hall, self.plan, self.number, self.app = hall, hall.plan, number, app
         self.seats, self.changed = seats_of(number), Notifier()
-        self.feeds, self.readers, self.links, self.chain = [], [], [], None
+        self.feeds, self.readers, self.links, self.transcript = [], [], [], None
         if app:
             past = sum(self.plan.time_of(number, seq + 1) < 0 for seq in range(len(MOVES)))
-            self.chain = played(app, MOVES[:past], self.seats)
+            self.transcript = played(app, MOVES[:past], self.seats)
 
     def filing(self, seq):
         """The game up to `seq`, from the seat that made that move."""
-        body = SettleApp(self.app.id, self.chain.receipts[:seq])
-        return self.hall.pen.sign(self.seats[self.chain.terms.seat_at(seq)], body)
+        body = SettleApp(self.app.id, self.transcript.receipts[:seq])
+        return self.hall.pen.sign(self.seats[self.transcript.terms.seat_at(seq)], body)
 
     def deposits(self):
-        length = self.chain.seq if self.chain else 0
+        length = self.transcript.seq if self.transcript else 0
         return [self.filing(seq) for seq in (length - 1, length) if seq > 0]
 
     @property
@@ -117,8 +117,8 @@ class Table:
         game = Game(self.hall.pen.genesis_hash, self.app.id, self.seats)
         for seat in 0, 1:
             self.links.append(await log_in(self.hall.relay, game, seat, subprotocols=[SUBPROTOCOL]))
-        for link in self.links if self.chain.seq else ():
-            await link.send(Receipts(1, self.chain.receipts))
+        for link in self.links if self.transcript.seq else ():
+            await link.send(Receipts(1, self.transcript.receipts))
 
     async def run(self):
         try:
@@ -146,10 +146,10 @@ class Table:
         await self.changed.until(lambda: self.app)
         await hall.node.submit(hall.pen.sign(self.seats[1], self.app.join()))
         await self.changed.until(lambda: self.app.opening_seat is not None)
-        self.chain = played(self.app, [], self.seats)
+        self.transcript = played(self.app, [], self.seats)
 
     async def _play(self):
-        for seq in range(self.chain.seq + 1, len(MOVES) + 1):
+        for seq in range(self.transcript.seq + 1, len(MOVES) + 1):
             await self.hall.until(due := self.plan.time_of(self.number, seq))
             if seq == len(MOVES) and self.plan.is_cheated(self.number):
                 # It leaves out the opener's last move, so that the opener seems to have left.
@@ -169,23 +169,23 @@ class Table:
         await self.changed.until(lambda: self.app.claim or self.app.ended)
 
     async def _move(self, seq):
-        seat = self.chain.position.turn
-        self.chain = self.chain.sign(MOVES[seq - 1], self.seats[seat])
-        sent = Receipts(max(seq - 1, 1), self.chain.receipts[-2:])
+        seat = self.transcript.position.turn
+        self.transcript = self.transcript.sign(MOVES[seq - 1], self.seats[seat])
+        sent = Receipts(max(seq - 1, 1), self.transcript.receipts[-2:])
         await self.links[seat].send(sent, Flush())
         while await self.links[1 - seat].receive() != sent:
             pass
         await self.links[1 - seat].send(Have(seq))
 
     async def _collect(self, filing):
-        hall, app, winner = self.hall, self.app, self.chain.position.winner_seat
+        hall, app, winner = self.hall, self.app, self.transcript.position.winner_seat
         try:
             await hall.node.submit(filing)
         except Refused as refusal:
             if refusal.reason not in LOST_RACE:
                 raise
         if self.plan.is_agreed(self.number):
-            pays, loser = app.price(self.chain.position), 1 - winner
+            pays, loser = app.price(self.transcript.position), 1 - winner
             given = Agreement.signed(self.seats[loser], hall.pen.genesis_hash, app.id, loser, pays)
             await self.links[loser].send(Agree(pays, given.signature))
             *_, agreed = await self.links[winner].until(Agree)

@@ -40,14 +40,14 @@ async def cheat(wallet: Core, app_id: int, confess: Callable[[int, int], None]) 
         after = min(CHEATS_AFTER, seat.game.max_receipts // 2)
         while True:
             await wallet.changed.until(lambda: _on_the_clock(seat) or _is_over(seat))
-            if seat.chain.seq >= after or _is_over(seat):
+            if seat.transcript.seq >= after or _is_over(seat):
                 break
-            seat.sign(seat.game.bot_move(seat.chain.position, seat.secrets))
+            seat.sign(seat.game.bot_move(seat.transcript.position, seat.secrets))
             seat.review()
-        won = seat.opponent_resigned or seat.chain.position.winner_seat == seat.number
+        won = seat.opponent_resigned or seat.transcript.position.winner_seat == seat.number
         if _on_the_clock(seat) and not won:
-            stale = seat.chain.prefix(seat.chain.seq - 1)
-            confess(stale.seq, seat.chain.seq)
+            stale = seat.transcript.prefix(seat.transcript.seq - 1)
+            confess(stale.seq, seat.transcript.seq)
             await wallet.node.submit(wallet.sign(drafts.settlement(stale)))
         else:
             seat.behave(FAIR)
@@ -55,8 +55,8 @@ async def cheat(wallet: Core, app_id: int, confess: Callable[[int, int], None]) 
 
 
 def _is_over(seat: Seat) -> bool:
-    return seat.chain.position.finished or seat.opponent_resigned
+    return seat.transcript.position.finished or seat.opponent_resigned
 
 
 def _on_the_clock(seat: Seat) -> bool:
-    return seat.chain.position.turn == seat.number
+    return seat.transcript.position.turn == seat.number

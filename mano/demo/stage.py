@@ -14,7 +14,7 @@ from mano.rules.game import Game
 from mano.service.chain.client import NodeClient
 from mano.service.runtime.endpoints import LOOPBACK, Endpoint
 from mano.wallet import Wallet
-from mano.wallet.platform.native.platform import Machine
+from mano.wallet.platform.native.platform import NativePlatform
 from mano.wallet.play.core import Core
 from mano.wallet.play.stakes import PLAY_MONEY, quote_join, spend
 from mano.wallet.store.keys import Keys, new_words
@@ -61,7 +61,7 @@ async def set_stage() -> AsyncIterator[Stage]:
             async with (
                 NodeClient(hosted.url) as node,
                 Wallet(folder / "me", mine.signer.account, mine, settings, None) as me,
-                Core(its.signer.account, its, Machine(folder / "bot", settings)) as bot,
+                Core(its.signer.account, its, NativePlatform(folder / "bot", settings)) as bot,
             ):
                 stage = Stage(folder, hosted, node, me, bot)
                 for account in me.account, bot.account:

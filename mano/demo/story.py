@@ -9,7 +9,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 from mano.channel.amounts import format_amount
 from mano.channel.apps import WINDOW, App, short_id
 from mano.channel.fields import Json
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.demo import rival
 from mano.demo.stage import Stage
 from mano.rules.game import Game, Outcome
@@ -66,36 +66,36 @@ class Story:
             view = await play_in_terminal(stage.me, app.id, screen, Autonomy(bot=by_bot), told)
         if not told(view):
             return None
-        assert view.chain is not None
-        self._show_receipts(view.chain)
+        assert view.transcript is not None
+        self._show_receipts(view.transcript)
         if view.app.claim:
-            self._show_settlement(view.app, view.chain)
+            self._show_settlement(view.app, view.transcript)
         if view.app.result and view.app.result.agreed:
             self._show_agreement(view)
-            return await self._show_payout(view.app, view.chain)
-        return await self._show_payout(await self._pass_the_window(app.id), view.chain)
+            return await self._show_payout(view.app, view.transcript)
+        return await self._show_payout(await self._pass_the_window(app.id), view.transcript)
 
-    def _show_receipts(self, chain: Chain) -> None:
-        first = max(chain.seq - SHOWN_RECEIPTS, 0) + 1
+    def _show_receipts(self, transcript: Transcript) -> None:
+        first = max(transcript.seq - SHOWN_RECEIPTS, 0) + 1
         self._chapter("The receipts" + f", from number {first}" * (first > 1))
-        describe = chain.terms.game.describe_move
+        describe = transcript.terms.game.describe_move
         self._screen.columns(
             ("Seq", "Signer", "Move", "Signature"),
             (
                 (
                     seq,
                     "the bot" if receipt.seat else "you",
-                    describe(chain.positions[seq - 1], receipt.move),
+                    describe(transcript.positions[seq - 1], receipt.move),
                     f"{receipt.signature.hex()[:32]}…",
                 )
-                for seq, receipt in enumerate(chain.receipts[first - 1 :], first)
+                for seq, receipt in enumerate(transcript.receipts[first - 1 :], first)
             ),
         )
 
-    def _show_settlement(self, app: App, chain: Chain) -> None:
+    def _show_settlement(self, app: App, transcript: Transcript) -> None:
         assert app.claim is not None
         me, bot, claim = self._stage.me, self._stage.bot, app.claim
-        size = len(bot.sign(drafts.settlement(chain.prefix(claim.final_seq))).encode())
+        size = len(bot.sign(drafts.settlement(transcript.prefix(claim.final_seq))).encode())
         self._chapter("The settlement")
         self._screen.tell(
             f"{'You' if claim.claimant == me.account else 'The bot'} filed "
@@ -134,13 +134,13 @@ class Story:
             progress.update(bar, completed=WINDOW)
         return app
 
-    async def _show_payout(self, app: App, chain: Chain) -> Json:
+    async def _show_payout(self, app: App, transcript: Transcript) -> Json:
         assert app.result is not None
         stage, screen = self._stage, self._screen
         mine, theirs = (await stage.me.funds()).balance, await stage.bot.balance()
         fee = stage.me.info.min_fee
         fees = 2 * PLAY_MONEY - mine - theirs - app.result.rake
-        on_chain = (2 + chain.seq) * fee
+        on_chain = (2 + transcript.seq) * fee
         self._chapter("The payout")
         screen.tell(ending(app, 0), "bold")
         screen.columns(
@@ -157,7 +157,7 @@ class Story:
             "for a block."
         )
         costs = {"fees": fees, "fees_on_chain": on_chain}
-        return {**app_summary(app), "seq": chain.seq, "balances": [mine, theirs], **costs}
+        return {**app_summary(app), "seq": transcript.seq, "balances": [mine, theirs], **costs}
 
     def _chapter(self, title: str) -> None:
         self._screen.tell()

@@ -25,7 +25,7 @@ from mano.node.chain.batch import require_signed
 from mano.node.ledger import Judge, Ledger, admit
 from mano.node.ledger.execution import body_of, check_envelope, named_app, next_block, require_owner
 from mano.node.ledger.settlement import claimable_app
-from mano.node.storage.store import Store
+from mano.node.storage.store import ChainStore
 from mano.rules.errors import ManoError
 from mano.service.runtime.allowance import Allowances, Rate
 from mano.service.runtime.recent import Recent
@@ -62,10 +62,10 @@ class _Filing:
     refusal: asyncio.Future[Exception | None]
 
 
-class Door:
+class Admission:
     def __init__(
         self,
-        store: Store,
+        store: ChainStore,
         mempool: Mempool,
         judge: Judge,
         timestamp: Callable[[], int],
@@ -80,7 +80,7 @@ class Door:
         self._queue: dict[bytes, _Filing] = {}
         self._replaying: _Filing | None = None
         self._worker: asyncio.Task[None] | None = None
-        self._thread = ThreadPoolExecutor(1, "door")
+        self._thread = ThreadPoolExecutor(1, "admission")
 
     @property
     def queued(self) -> int:

@@ -20,7 +20,7 @@ REMEMBERED_REFUSALS = 10_000
 
 
 @dataclass(frozen=True)
-class Limits:
+class MempoolLimits:
     urgent: int = 10_000
     urgent_bytes: int = 64 * 1024 * 1024
     ordinary: int = 10_000
@@ -79,9 +79,9 @@ class _Waiting:
 
 
 class Mempool:
-    """Holds what the door let in. It judges only whether there is room."""
+    """Holds what was admitted. It judges only whether there is room."""
 
-    def __init__(self, limits: Limits = Limits()) -> None:
+    def __init__(self, limits: MempoolLimits = MempoolLimits()) -> None:
         self._limits = limits
         self._by_hash: dict[bytes, _Waiting] = {}
         self._urgent: dict[tuple[int, Account], _Waiting] = {}

@@ -46,7 +46,7 @@ async def faucet(request: web.Request) -> web.Response:
         message = f"the faucet gives one caller at most {most} a day: ask for less, or later"
         raise HttpError(message, "faucet_limit", 429)
     payment = producer.faucet_payment(recipient, amount)
-    await producer.node.door.submit(payment, caller)
+    await producer.node.admission.submit(payment, caller)
     taken.charge(caller, charge)
     return web.json_response({"transaction_hash": payment.hash.hex()})
 

@@ -31,6 +31,6 @@ async def metrics(request: web.Request) -> web.Response:
     counted.block_timestamp.set(tip.timestamp)
     counted.healthy.set(why is None)
     counted.mempool.set(len(node.mempool))
-    counted.queued_replays.set(node.door.queued)
+    counted.queued_replays.set(node.admission.queued)
     body = generate_latest(counted.registry)
     return web.Response(body=body, headers={"Content-Type": CONTENT_TYPE_LATEST})

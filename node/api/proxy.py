@@ -6,7 +6,7 @@ from aiohttp.typedefs import Handler
 from mano.channel.fields import Fields
 from mano.channel.replies import Progress, TransactionStatus
 from mano.channel.transactions import Transaction
-from mano.node.admission.checks import Door
+from mano.node.admission.checks import Admission
 from mano.node.api import development, transactions
 from mano.node.api.requests import NODE, query_number
 from mano.node.roles.forwarder import ClientCall, Forwarder, RefusedUpstream
@@ -27,16 +27,16 @@ _QUESTIONS = transactions.status, transactions.detail
 
 def add_proxy(app: web.Application, forwarder: Forwarder) -> None:
     async def close(_: web.Application) -> None:
-        app[PRECHECK].door.close()
+        app[PRECHECK].admission.close()
 
     app[FORWARDER], app[PRECHECK] = forwarder, Precheck(app[NODE], forwarder)
     app.middlewares.append(_middleware)
     app.on_cleanup.append(close)
 
 
-def door_of(app: web.Application) -> Door:
+def admission_of(app: web.Application) -> Admission:
     """The one at which a transaction would now be judged."""
-    return app[PRECHECK].door if _passes_on(app) else app[NODE].door
+    return app[PRECHECK].admission if _passes_on(app) else app[NODE].admission
 
 
 def _passes_on(app: web.Application) -> bool:

@@ -21,7 +21,7 @@ async def submit(request: web.Request) -> web.Response:
     try:
         transaction = Transaction.from_payload(await read_fields(request))
         end_with_client(request)
-        is_new = await node.door.submit(transaction, client_address(request))
+        is_new = await node.admission.submit(transaction, client_address(request))
     except ManoError as error:
         node.metrics.refusals.labels(error.reason).inc()
         raise

@@ -36,8 +36,8 @@ def _looks_urgent(request: web.Request, payload: bytes) -> bool:
     if request.match_info.handler is not transactions.submit or not (kind := _TYPE.search(payload)):
         return False
     if (sender := _SENDER.search(payload)) and (body := _BODY.search(payload)):
-        door = proxy.door_of(request.app)
+        admission = proxy.admission_of(request.app)
         with suppress(ManoError):
             account = Account.decode(bytes.fromhex(sender[1].decode()))
-            return door.is_urgent(int(kind[1]), account, bytes.fromhex(body[1].decode()))
+            return admission.is_urgent(int(kind[1]), account, bytes.fromhex(body[1].decode()))
     return False

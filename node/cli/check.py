@@ -11,7 +11,7 @@ from mano.channel.binary import Malformed
 from mano.channel.bodies import SettleApp, decode_body
 from mano.channel.fields import Json
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
-from mano.channel.replay import Chain, Terms
+from mano.channel.replay import Terms, Transcript
 from mano.rules.game import Outcome, Position
 from mano.rules.registry import game_named
 from mano.rules.text import printable, quoted
@@ -42,7 +42,7 @@ def check(
     """
     filed, stated = read_settlement(read_file(file, MAX_GAME_FILE_BYTES), file)
     terms = _terms(filed.app_id, stated, name, params, (seat0, seat1), opening)
-    game, chain = terms.game, Chain.start(terms)
+    game, transcript = terms.game, Transcript.start(terms)
     if not as_json:
         # Anyone can make a sound file between two keys of their own, so say whose this one is.
         click.echo(f"Game {short_id(terms.app_id)}: {game.title}")
@@ -50,14 +50,14 @@ def check(
             click.echo(f"Seat {seat}: {player}")
     moves: list[Json] = []
     for receipt in filed.receipts:
-        before, chain = chain.position, chain.extend([receipt])
+        before, transcript = transcript.position, transcript.extend([receipt])
         words = game.describe_move(before, receipt.move)
-        moves.append({"seq": chain.seq, "seat": receipt.seat, "move": words})
+        moves.append({"seq": transcript.seq, "seat": receipt.seat, "move": words})
         if not as_json:
-            click.echo(f"{chain.seq:>4}  seat {receipt.seat}  {printable(words)}")
-    position, stacks = chain.position, game.stacks(chain.position)
+            click.echo(f"{transcript.seq:>4}  seat {receipt.seat}  {printable(words)}")
+    position, stacks = transcript.position, game.stacks(transcript.position)
     if not as_json:
-        click.echo(f"All {chain.seq} receipts are sound. {_verdict(position)}")
+        click.echo(f"All {transcript.seq} receipts are sound. {_verdict(position)}")
         if stacks:
             click.echo("It is paid by chips: seat 0 has {:,}, and seat 1 {:,}.".format(*stacks))
         return
@@ -66,7 +66,7 @@ def check(
             "app_id": str(filed.app_id),
             "game": game.name,
             "players": [str(player) for player in terms.players],
-            "final_seq": chain.seq,
+            "final_seq": transcript.seq,
             "outcome": position.outcome.value,
             "winner_seat": position.winner_seat,
             "turn": position.turn,

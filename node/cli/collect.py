@@ -15,8 +15,8 @@ from mano.channel.signatures import Signer
 from mano.channel.transactions import OWNERLESS, Transaction, sign_transaction
 from mano.node.cli.options import data_option, require_consent, yes_option
 from mano.node.roles.follow.peer import require_chain
-from mano.node.storage.folder import CHAIN_FILE, Keys
-from mano.node.storage.store import Store
+from mano.node.storage.folder import CHAIN_FILE, NodeKeys
+from mano.node.storage.store import ChainStore
 from mano.rules.errors import ManoError
 from mano.service.chain.client import NodeClient, Refused, Unreachable
 from mano.service.cli.commands import json_option, print_json
@@ -35,8 +35,8 @@ PATIENT_BLOCKS, LEAST_PATIENCE_SECONDS = 4, 10.0
 @json_option
 def collect(folder: Path, url: str, to: Account, force: bool, yes: bool, as_json: bool) -> None:
     """Send the fees that the producer has earned to an address. The node keeps running."""
-    with closing(Store(folder / CHAIN_FILE, migrate=False)) as store:
-        genesis, producer = store.genesis, Keys.read(folder).authority
+    with closing(ChainStore(folder / CHAIN_FILE, migrate=False)) as store:
+        genesis, producer = store.genesis, NodeKeys.read(folder).authority
     if to in (producer.account, OWNERLESS):
         why = "anybody can sign for it" if to == OWNERLESS else "it is the producer's own"
         raise ManoError(f"nothing is sent to {to}: {why}", "bad_address")
@@ -83,13 +83,13 @@ async def _pay(
             producer, genesis.hash, SendZBC(amount), fee=fee, timestamp=date, recipient=to
         )
         try:
-            return sent, await _see_through(node, sent, genesis.block_time)
+            return sent, await _wait_for_block(node, sent, genesis.block_time)
         except Unreachable as error:
             message = f"{error}. The payment may still be made: {_advice(sent, url)}"
             raise ManoError(message, error.reason) from None
 
 
-async def _see_through(node: NodeClient, sent: Transaction, block_time: float) -> int | None:
+async def _wait_for_block(node: NodeClient, sent: Transaction, block_time: float) -> int | None:
     """Its block's height, or None if that is slow to come, or comes only on request."""
     deadline = now() + max(PATIENT_BLOCKS * block_time, LEAST_PATIENCE_SECONDS)
     info = await node.info()

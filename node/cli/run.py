@@ -23,7 +23,7 @@ from mano.node.roles.follow.follower import Follower, begin_following
 from mano.node.roles.follow.peer import require_chain
 from mano.node.roles.producer import Producer
 from mano.node.roles.recovery import Recovery
-from mano.node.storage.folder import Keys, mark_behind
+from mano.node.storage.folder import NodeKeys, mark_behind
 from mano.rules.errors import ManoError
 from mano.service.cli.options import proxy_option
 from mano.service.runtime.connections import Address
@@ -147,7 +147,7 @@ async def _role(
         follower = Follower(node, plan.folder, plan.upstreams)
         await follower.forwarder.point_at(plan.upstreams[0])
         return follower
-    keys, recovery = Keys.read(plan.folder), Recovery(node, plan.folder, plan.witnesses)
+    keys, recovery = NodeKeys.read(plan.folder), Recovery(node, plan.folder, plan.witnesses)
     if not plan.etcd:
         producer = Producer(node, keys)
         await recovery.finish()

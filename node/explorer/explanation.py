@@ -15,7 +15,7 @@ from mano.channel.fields import Fields
 from mano.channel.replies import Effect, TransactionStatus
 from mano.rules.game import Outcome
 
-# A block keeps only the word. These are the ones that can get past the door.
+# A block keeps only the word. These are the ones that can be admitted.
 MEANINGS = {
     "channel_app": "the game is played in a channel, where only a settlement counts",
     "not_higher": "a claim of at least as many receipts came first",
@@ -99,8 +99,8 @@ def _standing(app: App, height: int) -> str:
         if height >= deadline:
             return f"It is too late to override it: block {deadline + 1} pays {_payees(app)}."
         return (
-            f"Unless a longer chain is filed by block {deadline} ({deadline - height} from now), "
-            f"block {deadline + 1} pays {_payees(app)}."
+            f"Unless a longer transcript is filed by block {deadline} "
+            f"({deadline - height} from now), block {deadline + 1} pays {_payees(app)}."
         )
     if app.opening_seat is None:
         return f"The opening seat is drawn in block {(app.joined_height or 0) + OPENING_DELAY}."

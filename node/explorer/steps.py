@@ -8,14 +8,14 @@ from dataclasses import replace
 from mano.channel.apps import App, short_id
 from mano.channel.fields import Json
 from mano.channel.receipts import Receipt
-from mano.channel.replay import Chain, Terms
+from mano.channel.replay import Terms, Transcript
 from mano.node.storage.history import History
 from mano.service.render.pictures import scene_json
 from mano.service.runtime.http import HttpError
 from mano.service.runtime.recent import Recent
 
 MAX_WAITING = 16
-REMEMBERED_CHAINS = 16
+REMEMBERED_TRANSCRIPTS = 16
 REST = 3
 """Idle time for each unit of work. A busy thread slows the one that makes blocks."""
 
@@ -23,7 +23,7 @@ REST = 3
 class Steps:
     def __init__(self, history: History) -> None:
         self._history = history
-        self._chains = Recent[tuple[int, int], Chain](REMEMBERED_CHAINS)
+        self._transcripts = Recent[tuple[int, int], Transcript](REMEMBERED_TRANSCRIPTS)
         self._turn = asyncio.Lock()
         self._waiting = 0
         self._rested_at = 0.0
@@ -38,36 +38,36 @@ class Steps:
                 await asyncio.sleep(self._rested_at - time.monotonic())
                 started = time.monotonic()
                 try:
-                    return await asyncio.to_thread(_step, await self._chain(app, length), seq)
+                    return await asyncio.to_thread(_step, await self._transcript(app, length), seq)
                 finally:
                     ended = time.monotonic()
                     self._rested_at = ended + REST * (ended - started)
         finally:
             self._waiting -= 1
 
-    async def _chain(self, app: App, length: int) -> Chain:
+    async def _transcript(self, app: App, length: int) -> Transcript:
         # Each claim is longer than the last and moves on chain only add up, so a length is a name.
-        chain = self._chains.get((app.id, length))
-        if chain is None:
+        transcript = self._transcripts.get((app.id, length))
+        if transcript is None:
             terms, claim = app.terms(), app.claim and replace(app.claim, final_seq=length)
             receipts = await self._history.receipts(replace(app, claim=claim, seq=length))
             if len(receipts) != length:
                 message = f"{length} receipts of app {short_id(app.id)} not found"
                 raise HttpError(message, "not_found", 404)
-            chain = await asyncio.to_thread(_replayed, terms, receipts)
-        self._chains.put((app.id, length), chain)
-        return chain
+            transcript = await asyncio.to_thread(_replayed, terms, receipts)
+        self._transcripts.put((app.id, length), transcript)
+        return transcript
 
 
-def _replayed(terms: Terms, receipts: Sequence[Receipt]) -> Chain:
-    return Chain.start(terms).extend(receipts, trusted=True)
+def _replayed(terms: Terms, receipts: Sequence[Receipt]) -> Transcript:
+    return Transcript.start(terms).extend(receipts, trusted=True)
 
 
-def _step(whole: Chain, seq: int) -> Json:
-    chain, game = whole.prefix(seq), whole.terms.game
+def _step(whole: Transcript, seq: int) -> Json:
+    transcript, game = whole.prefix(seq), whole.terms.game
     receipt = None
-    if chain.receipts:
-        words = game.describe_move(chain.positions[-2], chain.receipts[-1].move)
-        receipt = {**chain.receipts[-1].to_json(), "words": words}
-    scene = scene_json(game.scene(chain.positions, chain.moves, None))
-    return {"seq": seq, "turn": chain.position.turn, "receipt": receipt, "scene": scene}
+    if transcript.receipts:
+        words = game.describe_move(transcript.positions[-2], transcript.receipts[-1].move)
+        receipt = {**transcript.receipts[-1].to_json(), "words": words}
+    scene = scene_json(game.scene(transcript.positions, transcript.moves, None))
+    return {"seq": seq, "turn": transcript.position.turn, "receipt": receipt, "scene": scene}

@@ -30,7 +30,7 @@ from mano.node.ledger.settlement import Judge, plain_replay
 from mano.node.ledger.state import Ledger
 from mano.rules.errors import ManoError
 
-# A long settlement is read at the door and again in its block, and reading it is not cheap.
+# A long settlement is read at admission and again in its block, and reading it is not cheap.
 _decode_body = lru_cache(maxsize=32)(decode_body)
 
 _FREE_IF_THEY_FAIL = SettleApp.TYPE, CloseApp.TYPE
@@ -102,7 +102,7 @@ def execute(ledger: Ledger, transaction: Transaction, judge: Judge = plain_repla
 
 
 def next_block(ledger: Ledger, timestamp: int) -> Ledger:
-    """The present state as the door sees it: at the next height, with nothing yet begun."""
+    """The present state as admission sees it: at the next height, with nothing yet begun."""
     trial = ledger.fork()
     trial.height, trial.timestamp = ledger.height + 1, timestamp
     return trial
@@ -111,7 +111,7 @@ def next_block(ledger: Ledger, timestamp: int) -> Ledger:
 def admit(
     ledger: Ledger, transaction: Transaction, timestamp: int, judge: Judge = plain_replay
 ) -> None:
-    """The door's rule: raise why the transaction would not be applied. It changes nothing."""
+    """The rule of admission: raise why the transaction would not be applied. It changes nothing."""
     trial = next_block(ledger, timestamp)
     check_envelope(trial, transaction)
     with suppress(onchain.PlayedInChannel):

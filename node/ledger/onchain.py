@@ -14,7 +14,7 @@ from mano.rules.game import Position
 
 
 class PlayedInChannel(ManoError):
-    """The one failure that passes the door, to be a paid no-op."""
+    """The one failure that is admitted, to be a paid no-op."""
 
     reason = "channel_app"
 

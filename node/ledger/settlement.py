@@ -39,7 +39,7 @@ def _open_channel(ledger: Ledger, app_id: int) -> App:
         raise ManoError(f"game {short_id(app.id)} is played on chain", "not_channel")
     require_started(app)
     if app.claim and ledger.height > app.claim.challenge_deadline_height:
-        # Only the door gets here: in a block, the claim has just been paid.
+        # Only admission gets here: in a block, the claim has just been paid.
         message = f"the window closed with block {app.claim.challenge_deadline_height}"
         raise ManoError(message, "not_active")
     return app

@@ -1,7 +1,7 @@
 """The verdict of `channel.replay.replay`, reached sooner.
 
 Moves are replayed here, a few at a time, and their signatures go to the `Checker` whenever it has
-room for them. A chain that was found sound is remembered, so that neither its block nor an
+room for them. A transcript that was found sound is remembered, so that neither its block nor an
 override that extends it goes through it again.
 """
 
@@ -29,7 +29,7 @@ _WORTH_SHARING = 24
 
 @dataclass(frozen=True, slots=True)
 class _Checkpoint:
-    """Where a sound chain led. `size` and `hash` are those of its encoding."""
+    """Where a sound transcript led. `size` and `hash` are those of its encoding."""
 
     seq: int
     size: int
@@ -56,7 +56,7 @@ class FastReplay:
             yield self.checker
 
     def __call__(self, terms: Terms, receipts: Sequence[Receipt]) -> Position:
-        # The encoding does not give a signature's length, so it cannot tell such chains apart.
+        # The encoding does not give a signature's length, so it cannot tell such transcripts apart.
         if not isinstance(receipts, EncodedReceipts) and any(
             len(receipt.signature) != SIGNATURE_BYTES for receipt in receipts
         ):
@@ -85,7 +85,7 @@ class FastReplay:
             self._checker_lock.release()
 
     def _remember(self, key: bytes, reached: _Checkpoint, start: _Checkpoint) -> None:
-        """A growing chain keeps two places. With more, one seat could push out the other's."""
+        """A growing transcript keeps two places. With more, one seat could push out the other's."""
         with self._lock:
             known = self._checkpoints.get(key) or ()
             kept = (older for older in known if older.hash != start.grew_from)

@@ -21,7 +21,7 @@ def read_block(data: bytes, height: int) -> Block:
 
 def replay_blocks(batch: Batch, encoded: Sequence[bytes], judge: FastReplay) -> None:
     """Grow the batch. If a block is refused, those before it stay."""
-    # A lone block is the latest, and its overrides extend chains that the judge remembers.
+    # A lone block is the latest, and its overrides extend transcripts that the judge remembers.
     if len(encoded) > 1:
         with judge.lend_checker() as checker:
             if replay_speculatively(batch, map(Block.decode, encoded), checker):

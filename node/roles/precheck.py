@@ -1,11 +1,11 @@
 """What a node that makes no blocks refuses by itself, so that junk never waits before an override.
 
-It has a door and a mempool of its own, which judge as the producer's do. That mempool is only a
+It has admission and a mempool of its own, which judge as the producer's do. That mempool is only a
 note of what has been passed on since the last block. The producer's is the one that counts.
 """
 
 from mano.channel.transactions import Transaction
-from mano.node.admission.checks import Door
+from mano.node.admission.checks import Admission
 from mano.node.admission.mempool import Mempool
 from mano.node.chain.batch import Batch
 from mano.node.ledger.execution import named_app
@@ -21,7 +21,7 @@ class Precheck:
         self._node, self._forwarder = node, forwarder
         self.passed = Mempool()
         self.passed.refusals = node.mempool.refusals
-        self.door = Door(
+        self.admission = Admission(
             node.store, self.passed, node.judge, node.timestamp, lambda: node.next_protocol
         )
         node.listeners.append(self._forget)
@@ -30,7 +30,7 @@ class Precheck:
         """Raise what the producer would. When in doubt, leave it to the producer."""
         height = self._node.tip.height
         try:
-            await self.door.submit(transaction, address)
+            await self.admission.submit(transaction, address)
         except ManoError as refusal:
             if refusal.reason == "bad_signature":
                 raise
@@ -43,7 +43,7 @@ class Precheck:
             if latest is not None and latest > height:
                 await self._node.wait_above(latest - 1, CATCH_UP_SECONDS)
                 if self._node.tip.height >= latest:
-                    await self.door.submit(transaction, address)
+                    await self.admission.submit(transaction, address)
 
     def is_filing(self, transaction: Transaction) -> bool:
         """Whether it has passed as a seat's settlement, or as its move on chain."""

@@ -10,7 +10,7 @@ from mano.channel.bodies import SendZBC
 from mano.channel.transactions import Transaction, sign_transaction
 from mano.node.node import Node
 from mano.node.roles.forwarder import Forwarder
-from mano.node.storage.folder import Keys
+from mano.node.storage.folder import NodeKeys
 from mano.rules.errors import ManoError
 from mano.service.runtime.tasks import now
 
@@ -19,7 +19,7 @@ class Producer:
     forwarder: Forwarder | None = None
     """Only one of several producers has another to pass requests to."""
 
-    def __init__(self, node: Node, keys: Keys) -> None:
+    def __init__(self, node: Node, keys: NodeKeys) -> None:
         self.node = node
         self.authority, self._faucet = keys.authority, keys.faucet
         if self.authority.account != node.genesis.authority:

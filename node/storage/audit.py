@@ -13,7 +13,7 @@ from mano.node.replay.fast import FastReplay
 from mano.node.replay.pages import replay_blocks
 from mano.node.storage.folder import CHAIN_FILE
 from mano.node.storage.history import RAW_BYTES_PER_PAGE
-from mano.node.storage.store import SCHEMA, Store
+from mano.node.storage.store import SCHEMA, ChainStore
 from mano.rules.errors import ManoError
 from mano.service.chain.client import MAX_PAGE
 from mano.service.runtime.database import Schema, connect
@@ -32,7 +32,7 @@ def audit_folder(folder: Path, progress: Callable[[int, int], object]) -> Audite
     A node may be running: what it stores after this has begun is left out.
     """
     with (
-        closing(Store(folder / CHAIN_FILE, migrate=False)) as store,
+        closing(ChainStore(folder / CHAIN_FILE, migrate=False)) as store,
         closing(connect(folder / CHAIN_FILE, store.schema)) as stored,
         tempfile.TemporaryDirectory(prefix="mano-audit-") as scratch,
     ):
@@ -48,9 +48,11 @@ def audit_folder(folder: Path, progress: Callable[[int, int], object]) -> Audite
         return Audited(store.genesis.hash, tip, transactions)
 
 
-def _replay(store: Store, height: int, path: Path, progress: Callable[[int, int], object]) -> Tip:
-    Store.create(path, store.genesis)
-    with closing(Store(path)) as scratch, closing(FastReplay()) as judge:
+def _replay(
+    store: ChainStore, height: int, path: Path, progress: Callable[[int, int], object]
+) -> Tip:
+    ChainStore.create(path, store.genesis)
+    with closing(ChainStore(path)) as scratch, closing(FastReplay()) as judge:
         for page in _pages(islice(store.raw_blocks(0), height)):
             batch = scratch.begin(judge)
             replay_blocks(batch, page, judge)

@@ -16,8 +16,8 @@ from typing import IO, Self
 from mano.channel.binary import Malformed
 from mano.channel.fields import Fields, Json
 from mano.node.storage.encryption import is_sealed, seal, unseal
-from mano.node.storage.folder import CHAIN_FILE, KEY_FILE, Keys, mark_behind
-from mano.node.storage.store import Store
+from mano.node.storage.folder import CHAIN_FILE, KEY_FILE, NodeKeys, mark_behind
+from mano.node.storage.store import ChainStore
 from mano.rules.errors import ManoError
 from mano.service.runtime.database import connect
 from mano.service.runtime.files import flush, hold_folder, make_private
@@ -48,7 +48,7 @@ class Manifest:
 
     @classmethod
     def of(cls, folder: Path) -> Self:
-        with closing(Store(folder / CHAIN_FILE, migrate=False)) as store:
+        with closing(ChainStore(folder / CHAIN_FILE, migrate=False)) as store:
             tip = store.tip()
             return cls(store.genesis.hash, tip.height, tip.hash, (folder / KEY_FILE).exists())
 
@@ -120,10 +120,10 @@ def restore_backup(source: Path, folder: Path, passphrase: str | None = None) ->
         if Manifest.of(scratch) != manifest:
             raise Malformed("its chain is not the one that its manifest names")
         if manifest.has_key:
-            keys = Keys.read(scratch)
+            keys = NodeKeys.read(scratch)
             if not (folder / KEY_FILE).exists():
                 keys.write(folder)
-            elif Keys.read(folder) != keys:
+            elif NodeKeys.read(folder) != keys:
                 raise ManoError(f"{folder / KEY_FILE} is another chain's key", "wrong_key")
         # The chain comes last, so that it is never there without the mark.
         mark_behind(folder)
@@ -133,7 +133,7 @@ def restore_backup(source: Path, folder: Path, passphrase: str | None = None) ->
 
 def _snapshot(folder: Path, scratch: Path) -> None:
     with (
-        closing(Store(folder / CHAIN_FILE, migrate=False)) as store,
+        closing(ChainStore(folder / CHAIN_FILE, migrate=False)) as store,
         closing(connect(folder / CHAIN_FILE, store.schema)) as live,
         closing(sqlite3.connect(scratch / CHAIN_FILE)) as copy,
     ):
@@ -142,14 +142,14 @@ def _snapshot(folder: Path, scratch: Path) -> None:
     if verdict != "ok":
         raise ManoError(f"{folder / CHAIN_FILE} is damaged: {verdict}", "storage")
     if (folder / KEY_FILE).exists():
-        Keys.read(folder).write(scratch)
+        NodeKeys.read(folder).write(scratch)
 
 
 def _require_no_loss(folder: Path, target: Path, passphrase: str | None) -> None:
     """A file is replaced only by a backup that holds all that it held."""
     with (
         _opened(target, passphrase, folder) as (_, old),
-        closing(Store(folder / CHAIN_FILE, migrate=False)) as store,
+        closing(ChainStore(folder / CHAIN_FILE, migrate=False)) as store,
     ):
         if store.block_hash(old.height) != old.block_hash:
             lost = f"block {old.height} of chain {old.genesis_hash.hex()}"

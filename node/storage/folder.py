@@ -14,7 +14,7 @@ from mano.channel.binary import sha3
 from mano.channel.genesis import DEFAULT_BLOCK_MILLISECONDS, DEFAULT_MIN_FEE, Genesis
 from mano.channel.signatures import Signer
 from mano.channel.versions import NEWEST_PROTOCOL
-from mano.node.storage.store import Store
+from mano.node.storage.store import ChainStore
 from mano.rules.errors import ManoError
 from mano.service.runtime.documents import read_document
 from mano.service.runtime.files import hold_folder, write_private
@@ -27,7 +27,7 @@ FAUCET_FUNDS = 10_000_000 * UNITS_PER_ZBC
 
 
 @dataclass(frozen=True)
-class Keys:
+class NodeKeys:
     seed: bytes = field(repr=False)
 
     @property
@@ -70,7 +70,7 @@ def create_chain(
         if holds_chain(folder):
             raise ManoError(f"{folder} holds a chain already", "chain_exists")
         # A key without a chain is what an interrupted `init` leaves.
-        keys = Keys.read(folder) if has_key else Keys(secrets.token_bytes(32))
+        keys = NodeKeys.read(folder) if has_key else NodeKeys(secrets.token_bytes(32))
         faucet = keys.faucet.account if dev else None
         funded = sorted({**funds, **({faucet: FAUCET_FUNDS} if faucet else {})}.items())
         authority = keys.authority.account
@@ -79,7 +79,7 @@ def create_chain(
         )
         if not has_key:
             keys.write(folder)
-        Store.create(folder / CHAIN_FILE, genesis)
+        ChainStore.create(folder / CHAIN_FILE, genesis)
     return genesis
 
 
@@ -88,7 +88,7 @@ def upgrade_chain(folder: Path, confirm: Callable[[], object] = lambda: None) ->
 
     `confirm` is called once nothing else stands in the way. It raises to leave all as it was.
     """
-    with hold_folder(folder), closing(Store(folder / CHAIN_FILE)) as store:
+    with hold_folder(folder), closing(ChainStore(folder / CHAIN_FILE)) as store:
         if store.next_protocol() == NEWEST_PROTOCOL:
             return False
         if not (folder / KEY_FILE).exists():
@@ -101,7 +101,7 @@ def upgrade_chain(folder: Path, confirm: Callable[[], object] = lambda: None) ->
 
 def holds_chain(folder: Path) -> bool:
     try:
-        Store(folder / CHAIN_FILE).close()
+        ChainStore(folder / CHAIN_FILE).close()
     except ManoError as error:
         if error.reason != "no_chain":
             raise
@@ -110,7 +110,7 @@ def holds_chain(folder: Path) -> bool:
 
 
 def is_for_play(folder: Path) -> bool:
-    with closing(Store(folder / CHAIN_FILE, migrate=False)) as store:
+    with closing(ChainStore(folder / CHAIN_FILE, migrate=False)) as store:
         return store.genesis.dev
 
 

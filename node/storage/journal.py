@@ -10,7 +10,7 @@ from mano.channel.blocks import read_entry
 from mano.channel.entries import AccountEntry
 from mano.channel.genesis import Genesis
 from mano.channel.receipts import Receipt
-from mano.channel.replay import Chain, Terms
+from mano.channel.replay import Terms, Transcript
 from mano.channel.versions import read_protocol
 from mano.node.ledger import Ledger, advance, execute
 from mano.rules.errors import ManoError
@@ -66,4 +66,4 @@ def _retrace(connection: sqlite3.Connection, ledger: Ledger) -> dict[Account, in
 
 
 def _trusting(terms: Terms, receipts: Sequence[Receipt]) -> Position:
-    return Chain.start(terms).extend(receipts, trusted=True).position
+    return Transcript.start(terms).extend(receipts, trusted=True).position

@@ -107,7 +107,7 @@ def _schema_as_found(path: Path) -> Schema:
     return SCHEMA
 
 
-class Store:
+class ChainStore:
     """One connection, for one thread. Others may read while one of them appends."""
 
     def __init__(self, path: Path, *, migrate: bool = True) -> None:

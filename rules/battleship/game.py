@@ -43,8 +43,8 @@ class Battleship(Tabletop):
         answer, fires = _owed(state, position.turn, secrets)
         if fires:
             return answer + bytes([cell_named(text, SIDE, SIDE)])
-        if word != (duty := self.describe_move(position, answer)):
-            raise IllegalMove(f"there is nothing to fire at: the only move is '{duty}'")
+        if word != (routine := self.describe_move(position, answer)):
+            raise IllegalMove(f"there is nothing to fire at: the only move is '{routine}'")
         return answer
 
     def describe_move(self, position: Position, move: bytes) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
-from mano.rules.casino import bets, duties, referee
+from mano.rules.casino import bets, referee
+from mano.rules.casino import routine as routine
 from mano.rules.casino.state import Phase, State, decode, join_bet, split_bet
 from mano.rules.casino.terms import CHIPS, ENDING, ROUNDS, SHORTEST_ROUND, TABLE, Terms
 from mano.rules.casino.view import picture_match
@@ -15,7 +16,7 @@ from mano.rules.tables.bet_words import write_bet
 from mano.rules.tables.table import DecidedTable, Hand
 from mano.rules.text import quoted
 
-# What is typed for each duty, where a person wants to make it by hand.
+# What is typed for each routine move, where a person wants to make it by hand.
 _DUTIES = {
     Phase.COMMIT: ("commit",),
     Phase.BET: ("seed",),
@@ -78,14 +79,14 @@ class Casino(Game):
 
     def parse_move(self, position: Position, text: str, secrets: Secrets) -> bytes:
         state = _ongoing(position)
-        if duties.is_duty(state):
+        if routine.is_due(state):
             words = _DUTIES[Phase(state.phase)]
             if text.strip().lower() not in words:
                 raise IllegalMove(f"{quoted(text)} is not a move now: the only one is '{words[0]}'")
-            return duties.duty(state, secrets)
+            return routine.move(state, secrets)
         if state.phase == Phase.BET:
             bet = bets.parse_bet(self.terms, state, text)
-            return join_bet(duties.client_seed(secrets), encode_bet(bet))
+            return join_bet(routine.client_seed(secrets), encode_bet(bet))
         table, hand = _deciding(state)
         return bytes([table.parse_decision(hand, text)])
 
@@ -93,7 +94,7 @@ class Casino(Game):
         state = _ongoing(position)
         if state.phase == Phase.HOUSE:
             return "reveal" if move.startswith(referee.REVEAL) else "show"
-        if duties.is_duty(state):
+        if routine.is_due(state):
             return _DUTIES[Phase(state.phase)][0]
         if state.phase == Phase.BET:
             bet = decode_bet(split_bet(move)[1])
@@ -104,7 +105,7 @@ class Casino(Game):
         state = decode(position.state)
         if state.phase == Phase.OVER:
             return Prompt("The match is over", "", ())
-        if duties.is_duty(state):
+        if routine.is_due(state):
             word = _DUTIES[Phase(state.phase)][0]
             return Prompt("Your move", f"There is nothing to decide: type {word}.", (word,))
         if state.phase == Phase.BET:
@@ -115,20 +116,20 @@ class Casino(Game):
 
     def bot_move(self, position: Position, secrets: Secrets) -> bytes:
         state = _ongoing(position)
-        if duties.is_duty(state):
-            return duties.duty(state, secrets)
+        if routine.is_due(state):
+            return routine.move(state, secrets)
         if state.phase == Phase.BET:
             examples = bets.example_bets(self.terms, state)
             return self.parse_move(
-                position, examples[duties.whim(secrets) % len(examples)], secrets
+                position, examples[routine.whim(secrets) % len(examples)], secrets
             )
         table, hand = _deciding(state)
-        return bytes([table.advise(hand, duties.whim(secrets))])
+        return bytes([table.advise(hand, routine.whim(secrets))])
 
     def routine_move(self, position: Position, secrets: Secrets) -> bytes | None:
         state = decode(position.state)
         try:
-            return duties.duty(state, secrets) if duties.is_duty(state) else None
+            return routine.move(state, secrets) if routine.is_due(state) else None
         except IllegalMove:
             # A house with the wrong secret, or one that lied, has no move to make.
             return None

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from mano.channel.accounts import Account
 from mano.channel.apps import App, short_id
 from mano.channel.feed import Watch
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.replies import Unreachable
 from mano.rules.errors import ManoError
-from mano.service.chain.nodes import CheckedNode, Node, unended_apps
+from mano.service.chain.nodes import CheckedNode, NodeApi, unended_apps
 from mano.service.chain.nodeview import NodeView, Reading
 from mano.service.chain.proofs import KnownTerms
 from mano.service.chain.worstcase import Shown
@@ -19,7 +19,7 @@ _TRIES = 5
 class AccountView(NodeView):
     def __init__(
         self,
-        node: CheckedNode[Node],
+        node: CheckedNode[NodeApi],
         account: Account,
         named: Sequence[int] | None,
         terms: KnownTerms,
@@ -82,7 +82,7 @@ class AccountView(NodeView):
             await self._terms.check(self.node, app)
             if app.opening_seat is None or (app.channel and not app.claim and not app.ended):
                 return Shown(app)
-            known = Chain.start(app.terms())
+            known = Transcript.start(app.terms())
             if before and before.claimed and before.app.fits(app):
                 known = before.claimed
             claimed = known.branch(1, await client.receipts(app_id), trusted=not app.channel)
@@ -92,7 +92,7 @@ class AccountView(NodeView):
         raise ManoError("the node's app and its receipts disagree", "node_inconsistent")
 
 
-def _agree(app: App, claimed: Chain) -> bool:
+def _agree(app: App, claimed: Transcript) -> bool:
     if app.claim is None:
         return claimed.seq == app.seq
     claim, end = app.claim, claimed.position

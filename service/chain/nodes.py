@@ -34,7 +34,7 @@ LOST_RACE = ("not_higher", "not_active", "wrong_turn")
 """Refusals that mean the chain has moved on, which the next look at it will show."""
 
 
-class Node(Protocol):
+class NodeApi(Protocol):
     """What is asked of a node. `NodeClient` is the one that asks over HTTP."""
 
     url: str
@@ -60,7 +60,7 @@ class Node(Protocol):
     ) -> AsyncIterator[App]: ...
 
 
-async def unended_apps(node: Node, player: Account) -> dict[int, App]:
+async def unended_apps(node: NodeApi, player: Account) -> dict[int, App]:
     # Offers are listed first, so that one joined between the two lists is in the second.
     return {
         app.id: app
@@ -69,7 +69,7 @@ async def unended_apps(node: Node, player: Account) -> dict[int, App]:
     }
 
 
-N = TypeVar("N", bound=Node, covariant=True)
+N = TypeVar("N", bound=NodeApi, covariant=True)
 T = TypeVar("T")
 Ask = Callable[["CheckedNode[N]"], Coroutine[Any, Any, T]]
 

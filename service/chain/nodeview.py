@@ -10,7 +10,7 @@ from mano.channel.apps import App
 from mano.channel.feed import Feed, Watch
 from mano.channel.replies import NodeInfo
 from mano.rules.errors import ManoError
-from mano.service.chain.nodes import CheckedNode, Node
+from mano.service.chain.nodes import CheckedNode, NodeApi
 from mano.service.runtime.tasks import Notifier, alongside, now
 
 RETRY_SECONDS = 1.0
@@ -32,7 +32,7 @@ class Reading:
 class NodeView(ABC):
     """What one node shows of the games that are watched. Rule 4: it is state, and never events."""
 
-    def __init__(self, node: CheckedNode[Node]) -> None:
+    def __init__(self, node: CheckedNode[NodeApi]) -> None:
         self.node = node
         self.info: NodeInfo | None = None
         """Where the node stood when the games were last read."""

@@ -15,7 +15,7 @@ from mano.channel.signatures import verify
 from mano.channel.stakes import Stakes
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
-from mano.service.chain.nodes import CheckedNode, Node
+from mano.service.chain.nodes import CheckedNode, NodeApi
 from mano.service.runtime.recent import Recent
 
 STAKES_SECONDS = 15.0
@@ -33,7 +33,7 @@ class KnownTerms:
     def of(self, app_id: int) -> App | None:
         return self._proved.get(app_id) or self._kept(app_id)
 
-    async def check(self, node: CheckedNode[Node], app: App) -> None:
+    async def check(self, node: CheckedNode[NodeApi], app: App) -> None:
         """A sole node is trusted, until it changes its word."""
         if app.opening_seat is not None and (app.status is Status.OPEN or len(app.players) != 2):
             both = f"shows game {short_id(app.id)} as both an offer and under way"
@@ -46,13 +46,13 @@ class KnownTerms:
                 self._proved.put(app.id, app)
 
 
-async def prove_terms(node: CheckedNode[Node], app: App) -> None:
+async def prove_terms(node: CheckedNode[NodeApi], app: App) -> None:
     """Raise unless signed blocks have the offer and, if `app` shows them, the join and the draw."""
     if not await _in_blocks(node, app):
         raise _lie(node.client, f"gives game {short_id(app.id)} terms that its blocks do not")
 
 
-async def prove_stakes(node: Node, genesis_hash: bytes, app: App) -> Stakes:
+async def prove_stakes(node: NodeApi, genesis_hash: bytes, app: App) -> Stakes:
     """Blocks cannot show that a game is of this chain: a producer signs whatever it likes."""
     try:
         async with asyncio.timeout(STAKES_SECONDS):
@@ -66,7 +66,7 @@ async def prove_stakes(node: Node, genesis_hash: bytes, app: App) -> Stakes:
     return stakes
 
 
-async def prove_effect(node: CheckedNode[Node], sent: bytes, said: TransactionStatus) -> None:
+async def prove_effect(node: CheckedNode[NodeApi], sent: bytes, said: TransactionStatus) -> None:
     """Raise unless the transaction with this hash is in a signed block, as the node has said."""
     try:
         entries = (await _signed_block(node, said.block_height or 0)).entries
@@ -78,11 +78,11 @@ async def prove_effect(node: CheckedNode[Node], sent: bytes, said: TransactionSt
         raise Unreachable(str(error), error.reason) from None
 
 
-def _lie(node: Node, what: str) -> ManoError:
+def _lie(node: NodeApi, what: str) -> ManoError:
     return ManoError(f"the node at {node.url} {what}: stop using it", "node_inconsistent")
 
 
-async def _in_blocks(node: CheckedNode[Node], app: App) -> bool:
+async def _in_blocks(node: CheckedNode[NodeApi], app: App) -> bool:
     block = await _signed_block(node, app.created_height)
     if not any(_offers(app, sent) for sent in _applied(block, CreateApp.TYPE)):
         return False
@@ -102,7 +102,7 @@ async def _in_blocks(node: CheckedNode[Node], app: App) -> bool:
     return app.opening_seat == drawn_seat(app.id, block.seed)
 
 
-async def _signed_block(node: CheckedNode[Node], height: int) -> Block:
+async def _signed_block(node: CheckedNode[NodeApi], height: int) -> Block:
     block, genesis = await node.client.block(height), node.nodes.genesis
     if not (genesis and verify(genesis.authority, block.hash, block.signature)):
         raise _lie(node.client, "gives a block that the producer did not sign")

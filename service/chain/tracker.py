@@ -10,7 +10,7 @@ from mano.channel.receipts import Receipt
 from mano.channel.replies import NodeInfo
 from mano.rules.errors import ManoError
 from mano.service.chain.accountview import AccountView
-from mano.service.chain.nodes import USUAL_LAG, CheckedNode, Node, Nodes
+from mano.service.chain.nodes import USUAL_LAG, CheckedNode, NodeApi, Nodes
 from mano.service.chain.nodeview import RETRY_SECONDS
 from mano.service.chain.proofs import KnownTerms
 from mano.service.chain.worstcase import Shown, Version, worst_case
@@ -38,7 +38,7 @@ class Tracker:
 
     def __init__(
         self,
-        nodes: Nodes[Node],
+        nodes: Nodes[NodeApi],
         account: Account,
         games: Sequence[int] | None = None,
         held: Callable[[int], Sequence[Receipt]] = lambda app_id: (),
@@ -46,12 +46,12 @@ class Tracker:
     ) -> None:
         self._nodes, self._account, self._named, self._held = nodes, account, games, held
         self._terms = KnownTerms(known)
-        self._views: dict[CheckedNode[Node], AccountView] = {}
+        self._views: dict[CheckedNode[NodeApi], AccountView] = {}
         self._following: dict[AccountView, asyncio.Task[None]] = {}
         self._readings: dict[AccountView, int] = {}
         self._ended = Recent[int, bool](_ENDS_REMEMBERED)
 
-    def _view(self, node: CheckedNode[Node]) -> AccountView:
+    def _view(self, node: CheckedNode[NodeApi]) -> AccountView:
         if node not in self._views:
             view = AccountView(node, self._account, self._named, self._terms)
             # A node that is named later does not list a game that has ended meanwhile.

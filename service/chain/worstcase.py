@@ -10,14 +10,14 @@ from dataclasses import dataclass, replace
 from mano.channel.accounts import Account
 from mano.channel.apps import App, Claim
 from mano.channel.receipts import Receipt
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.rules.game import Outcome
 
 
 @dataclass(frozen=True, slots=True)
 class Shown:
     app: App
-    claimed: Chain | None = None
+    claimed: Transcript | None = None
     """The standing or applied claim, replayed, or the moves of a game played on chain."""
 
     @property

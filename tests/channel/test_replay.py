@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from mano.channel.accounts import AccountKind
-from mano.channel.replay import BadReceipt, Chain, Terms, replay
+from mano.channel.replay import BadReceipt, Terms, Transcript, replay
 from mano.channel.signatures import Signer
 from mano.rules.errors import IllegalMove
 from mano.rules.registry import load_game
@@ -15,10 +15,10 @@ JUNK = bytes(64)
 
 def play(*cells, signers=SIGNERS, app_id=-5, opening_seat=1):
     players = tuple(signer.account for signer in signers)
-    chain = Chain.start(Terms(app_id, load_game(1, b""), players, opening_seat))
+    transcript = Transcript.start(Terms(app_id, load_game(1, b""), players, opening_seat))
     for cell in cells:
-        chain = chain.sign(bytes([cell]), signers[chain.position.turn])
-    return chain
+        transcript = transcript.sign(bytes([cell]), signers[transcript.position.turn])
+    return transcript
 
 
 WON = play(0, 3, 1, 4, 2)
@@ -98,8 +98,8 @@ def test_a_branch_must_touch_the_chain(first_seq):
 
 @pytest.mark.parametrize("kind", AccountKind, ids=lambda kind: kind.name)
 def test_each_kind_of_account_can_hold_a_seat(kind):
-    chain = play(0, 3, 1, 4, 2, signers=(SIGNERS[0], signer_of(kind, b"k" * 32)))
-    assert replay(chain.terms, chain.receipts).position.winner_seat == 1
+    transcript = play(0, 3, 1, 4, 2, signers=(SIGNERS[0], signer_of(kind, b"k" * 32)))
+    assert replay(transcript.terms, transcript.receipts).position.winner_seat == 1
 
 
 def test_two_signatures_of_one_move_are_the_same_move():

@@ -14,7 +14,7 @@ from mano.channel.bodies import (
     decode_body,
 )
 from mano.channel.fields import Fields
-from mano.channel.replay import Chain, Terms, replay
+from mano.channel.replay import Terms, Transcript, replay
 from mano.channel.signatures import Signer
 from mano.channel.transactions import SIGNING_VERSION, Transaction, sign_transaction
 from mano.rules.game import Outcome
@@ -31,10 +31,10 @@ def played(params):
     signers = [Signer(bytes.fromhex(params[f"p{seat}_privkey"])) for seat in (0, 1)]
     players = tuple(signer.account for signer in signers)
     terms = Terms(int(params["app_id"]), load_game(1, b""), players, int(params["opening_turn"]))
-    chain = Chain.start(terms)
+    transcript = Transcript.start(terms)
     for cell in params["moves"].split(","):
-        chain = chain.sign(bytes([int(cell)]), signers[chain.position.turn])
-    return chain
+        transcript = transcript.sign(bytes([int(cell)]), signers[transcript.position.turn])
+    return transcript
 
 
 def body_of(example):

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from mano.channel.amounts import UNITS_PER_ZBC as ZBC
 from mano.channel.apps import WINDOW, app_id_of
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.rules import game_named
 from mano.wallet.api.views.news import news_line
-from mano.wallet.platform.native.platform import Machine
+from mano.wallet.platform.native.platform import NativePlatform
 from mano.wallet.play.actions import make_move
 from mano.wallet.play.core import Core
 from mano.wallet.play.seat import ONLY_LOOKING
@@ -178,7 +178,7 @@ class Player:
 
     def open(self):
         """The wallet's core in this process. What it says goes to `news`."""
-        machine = Machine(self.home, lambda: Settings.load(self.home))
+        machine = NativePlatform(self.home, lambda: Settings.load(self.home))
         keys = Keys(self.words)
         return Core(self.account, keys, machine, lambda event: self.news.append(news_line(event)))
 
@@ -214,33 +214,35 @@ class Player:
             async with sitting(wallet, app_id_of(game_id), ONLY_LOOKING) as (_, seat):
                 assert await wallet.changed.until(lambda: seat.decision.hold is None, 30)
                 if text is None:
-                    seat.sign(seat.game.bot_move(seat.chain.position, seat.secrets))
+                    seat.sign(seat.game.bot_move(seat.transcript.position, seat.secrets))
                     seat.review()
                 else:
                     make_move(seat, text)
 
         self.within(work)
 
-    def chain(self, game_id):
+    def transcript(self, game_id):
         """The receipts in this wallet's store."""
 
         async def work(wallet):
             app = await wallet.app(app_id_of(game_id))
-            return Chain.start(app.terms()).extend(wallet.store.receipts(app.id))
+            return Transcript.start(app.terms()).extend(wallet.store.receipts(app.id))
 
         return self.within(work)
 
-    def signed(self, chain, text=None):
+    def signed(self, transcript, text=None):
         """The chain with a typed move or the bot's, signed behind the wallet's back."""
-        game, keys = chain.terms.game, Keys(self.words)
-        secrets = keys.secrets(bytes.fromhex(self.world.made["genesis_hash"]), chain.terms.app_id)
+        game, keys = transcript.terms.game, Keys(self.words)
+        secrets = keys.secrets(
+            bytes.fromhex(self.world.made["genesis_hash"]), transcript.terms.app_id
+        )
         if text is None:
-            return chain.sign(game.bot_move(chain.position, secrets), keys.signer)
-        return chain.sign(game.parse_move(chain.position, text, secrets), keys.signer)
+            return transcript.sign(game.bot_move(transcript.position, secrets), keys.signer)
+        return transcript.sign(game.parse_move(transcript.position, text, secrets), keys.signer)
 
-    def file(self, chain):
+    def file(self, transcript):
         """Put a claim on chain, whatever the safety rules say."""
-        self.within(lambda wallet: wallet.node.submit(wallet.sign(drafts.settlement(chain))))
+        self.within(lambda wallet: wallet.node.submit(wallet.sign(drafts.settlement(transcript))))
         self.world.mine()
 
     @property

@@ -11,7 +11,7 @@ from mano.channel.apps import OPENING_DELAY
 from mano.channel.binary import sha3
 from mano.channel.bodies import CloseApp, CreateApp, SettleApp
 from mano.channel.genesis import DEFAULT_MIN_FEE, Genesis
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.replies import Effect
 from mano.channel.signatures import Signer
 from mano.channel.statements import agreement_digest
@@ -60,10 +60,10 @@ def long_match(opening_seat):
 
 def played(app, moves, seats=SEATS):
     """The chain in which the app's two seats sign these moves."""
-    chain = Chain.start(app.terms())
+    transcript = Transcript.start(app.terms())
     for move in moves:
-        chain = chain.sign(move, seats[chain.position.turn])
-    return chain
+        transcript = transcript.sign(move, seats[transcript.position.turn])
+    return transcript
 
 
 def settlement(app, moves, seats=SEATS):
@@ -128,11 +128,11 @@ class MemoryChain(Pen):
         return self.batch.ledger.balance(person.account)
 
     def admit(self, transaction):
-        """Raise what the door would."""
+        """Raise what admission would."""
         admit(self.batch.ledger, transaction, self.timestamp)
 
     def block(self, *transactions):
-        """Add one block, past the door. What it could not hold is in `batch.dropped`."""
+        """Add one block, with no admission. What it could not hold is in `batch.dropped`."""
         waiting = deque(transactions)
         return self.batch.produce(self.authority, self.timestamp, waiting, self.upgrade_to)
 
@@ -141,7 +141,7 @@ class MemoryChain(Pen):
             self.block()
 
     def apply(self, sender, body, **fields):
-        """Put a transaction that must succeed through the door and into the next block."""
+        """Put a transaction that must succeed through admission and into the next block."""
         transaction = self.sign(sender, body, **fields)
         self.admit(transaction)
         [entry] = self.block(transaction).entries

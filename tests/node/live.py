@@ -12,7 +12,7 @@ from mano.node.api.companions import Companions
 from mano.node.explorer.routes import with_explorer
 from mano.node.node import open_node
 from mano.node.roles.producer import Producer
-from mano.node.storage.folder import Keys, create_chain
+from mano.node.storage.folder import NodeKeys, create_chain
 from mano.service.chain.client import NodeClient
 from mano.service.runtime.endpoints import LOOPBACK, Endpoint
 from mano.service.runtime.http import serving
@@ -85,7 +85,7 @@ class Visitor(NodeClient, Pen):
 async def running_node(folder, *companions):
     """Serve the folder's chain in this process. The visitor's `node` and `producer` are its."""
     async with open_node(folder) as node:
-        producer, listener = Producer(node, Keys.read(folder)), Endpoint(LOOPBACK, 0).bind()
+        producer, listener = Producer(node, NodeKeys.read(folder)), Endpoint(LOOPBACK, 0).bind()
         url = f"http://{Endpoint.of(listener)}"
         async with (
             serving(

@@ -61,7 +61,7 @@ async def test_an_emptied_wallet_cannot_overwrite_its_backup(relay, game, seats)
     assert (await log_in(relay, game)).catch_up[1] == run_of(1, 4)
 
 
-async def test_a_longer_chain_replaces_the_last_receipt_and_no_other(relay, game, seats):
+async def test_a_longer_transcript_replaces_the_last_receipt_and_no_other(relay, game, seats):
     await seats[0].flush(run_of(1, 3))
     await seats[0].flush(run_of(1, 5, version=1))
     mixed = Receipts(1, run_of(1, 2).receipts + run_of(3, 5, version=1).receipts)

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from mano.channel.frames import Flush, Stored
-from mano.relay.store import Store
+from mano.relay.store import RelayStore
 from mano.service.alerts import supervisor as supervision
 from tests.relay.client import health_becomes, log_in, run_of
 
@@ -22,13 +22,13 @@ def fail_once(monkeypatch):
     monkeypatch.setattr(supervision, "RESTART_SECONDS", 0.01)
 
     def fail(name):
-        sound = getattr(Store, name)
+        sound = getattr(RelayStore, name)
 
         async def faulty(*arguments):
-            monkeypatch.setattr(Store, name, sound)
+            monkeypatch.setattr(RelayStore, name, sound)
             raise ZeroDivisionError
 
-        monkeypatch.setattr(Store, name, faulty)
+        monkeypatch.setattr(RelayStore, name, faulty)
 
     return fail
 

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mano.relay.mailbox import Mailbox
-from mano.relay.store import Store
+from mano.relay.store import RelayStore
 from tests.relay.chain import SIGNERS
 from tests.relay.client import run_of
 
@@ -49,7 +49,7 @@ async def follow(steps, store):
 @given(steps)
 def test_a_mailbox_only_grows_and_rewrites_only_its_last_receipt(steps):
     async def main(folder):
-        store = await Store.open(folder)
+        store = await RelayStore.open(folder)
         try:
             await follow(steps, store)
         finally:

@@ -45,7 +45,7 @@ def make(world, folder):
         other.json("send", one.address, 1, "--yes")
     game_id, first, second = world.game(one, other, stake=2 * ZBC)
     alternate(game_id, first, second, "a1 a2 b1 b2")
-    second.file(second.chain(game_id).prefix(2))
+    second.file(second.transcript(game_id).prefix(2))
     world.claim(game_id, 3)
     first.json("watch", "--once")
 

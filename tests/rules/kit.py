@@ -2,8 +2,8 @@
 
 import random
 
-from mano.rules.casino.duties import server_seed
 from mano.rules.casino.match import Casino
+from mano.rules.casino.routine import server_seed
 from mano.rules.casino.state import decode
 from mano.rules.errors import IllegalMove
 from mano.rules.game import Secrets, Viewpoint

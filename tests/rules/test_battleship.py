@@ -45,8 +45,8 @@ def opener_sinks_all(lies=None, opening_seat=0):
     for number, cell in enumerate(cells(RIGHT)):
         answer = [(lies or {}).get(number - 1, truth[number - 1])] if number else []
         sitting.play(bytes([*answer, cell]))
-        duty = GAME.routine_move(sitting.position, sitting.secrets())
-        sitting.play(duty) if duty else fire(sitting, theirs[number])
+        routine = GAME.routine_move(sitting.position, sitting.secrets())
+        sitting.play(routine) if routine else fire(sitting, theirs[number])
     assert sitting.position.state[0] == Phase.REVEAL
     return sitting
 

@@ -36,7 +36,7 @@ def test_the_shortest_game_ends_with_the_board_unfilled():
     assert (sitting.position.winner_seat, list(discs(sitting).values())) == (1, ["●"] * 13)
 
 
-def test_games_go_as_a_plain_search_says_and_a_pass_is_a_duty():
+def test_games_go_as_a_plain_search_says_and_a_pass_is_routine():
     passes = 0
     for seed in range(6):
         sitting = Sitting(GAME, seed)
@@ -44,12 +44,12 @@ def test_games_go_as_a_plain_search_says_and_a_pass_is_a_duty():
             board, mine = discs(sitting), "●○"[sitting.position.turn]
             legal = [bytes([at]) for at in range(64) if turns(board, divmod(at, 8), mine)] or [PASS]
             assert [move for at in range(66) if sitting.is_legal(move := bytes([at]))] == legal
-            duty = GAME.routine_move(sitting.position, sitting.secrets())
-            assert duty == (PASS if legal == [PASS] else None)
+            routine = GAME.routine_move(sitting.position, sitting.secrets())
+            assert routine == (PASS if legal == [PASS] else None)
             cell = divmod(sitting.play(sitting.any_choice()).moves[-1][0], 8)
-            changed = [] if duty else [cell, *turns(board, cell, mine)]
+            changed = [] if routine else [cell, *turns(board, cell, mine)]
             assert discs(sitting) == board | dict.fromkeys(changed, mine)
-            passes += bool(duty)
+            passes += bool(routine)
         black, white = map(list(discs(sitting).values()).count, "●○")
         assert sitting.position.winner_seat == (None if black == white else int(white > black))
     assert passes

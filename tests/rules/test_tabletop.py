@@ -42,8 +42,8 @@ def test_a_game_can_be_played_by_the_steps_of_its_picture_alone(kind):
         if sitting.position.finished:
             break
         seat = sitting.position.turn
-        if duty := sitting.game.routine_move(sitting.position, sitting.secrets()):
-            sitting.play(duty)
+        if routine := sitting.game.routine_move(sitting.position, sitting.secrets()):
+            sitting.play(routine)
             continue
         boards = sitting.seen_by(seat, draft).pieces
         places = [place for board in boards for row in board.rows for place in row]

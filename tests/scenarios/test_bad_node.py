@@ -30,7 +30,7 @@ def test_a_move_whose_filing_does_not_land_fails_and_says_to_watch(tmp_path):
     with World(tmp_path, block_time=0.5) as world:
         game_id, me, cheat = world.game(world.player(), world.player())
         alternate(game_id, me, cheat, "a1 a2")
-        cheat.file(cheat.chain(game_id))
+        cheat.file(cheat.transcript(game_id))
         for fate in "refuse", "lose":
             with between(world, fate) as node:
                 failed = me.json("move", game_id, "b1", "--seq", 3, *node, status=1)
@@ -43,7 +43,7 @@ def test_a_move_whose_filing_does_not_land_fails_and_says_to_watch(tmp_path):
 def test_an_override_that_does_not_land_is_an_alert(world, table, alerts, fate):
     game_id, me, cheat = table
     alternate(game_id, me, cheat, "a1 a2 b1")
-    cheat.file(cheat.chain(game_id))
+    cheat.file(cheat.transcript(game_id))
     with between(world, fate) as node:
         watch = me.start("watch", *node, *alerts.option)
         watch.wait_for("overriding" if fate == "lose" else "could not file")
@@ -71,7 +71,7 @@ def saying(**facts):
 async def test_an_override_pays_the_fee_of_the_genesis_whatever_the_node_says(world, table):
     game_id, me, cheat = table
     alternate(game_id, me, cheat, "a1 a2 b1")
-    cheat.file(cheat.chain(game_id).prefix(2))
+    cheat.file(cheat.transcript(game_id).prefix(2))
     before = me.balance
     async with Censor(world.node.url, saying(min_fee=98 * ZBC)).serving() as node:
         Settings.load(me.home).overridden(node.url).save(me.home)
@@ -87,14 +87,14 @@ async def test_a_height_far_ahead_stops_no_answer_and_is_forgotten(world, table)
         honest.overridden(node.url).save(me.home)
         await asyncio.to_thread(alternate, game_id, me, cheat, "a1 a2 b1")
     honest.save(me.home)
-    cheat.file(cheat.chain(game_id).prefix(2))
+    cheat.file(cheat.transcript(game_id).prefix(2))
     async with me.open() as wallet, sitting(wallet, app_id_of(game_id), Autonomy()) as sat:
         watcher, seat = sat
-        assert (wallet.store.chain()[1], seat.record.moved_height) == (10**9, 10**9)
+        assert (wallet.store.pinned_chain()[1], seat.record.moved_height) == (10**9, 10**9)
         await seat.flush()
         world.claim(game_id, 3)
         await watcher.look()
-        assert wallet.store.chain()[1] == wallet.info.height and not watcher.alerts()
+        assert wallet.store.pinned_chain()[1] == wallet.info.height and not watcher.alerts()
         height = world.mine(5)
         await watcher.look()
         assert (wallet.info.height, seat.silent_blocks) == (height, 5)
@@ -189,7 +189,7 @@ def test_a_running_watch_takes_up_a_node_that_is_named_later(world, own_world, t
             for player in me, cheat:
                 player.json("watch", "--once", "--node", world.node.url)
         world.result(ending)
-        cheat.file(cheat.chain(game_id).prefix(2))
+        cheat.file(cheat.transcript(game_id).prefix(2))
         me.json("config", "--node", own_world.node.url)
         watch.wait_for("is on another chain")
         me.json("config", "--node", world.node.url)

@@ -17,7 +17,7 @@ from mano.rules.errors import ManoError
 from mano.wallet import Wallet
 from mano.wallet.play import actions
 from mano.wallet.safety import drafts
-from mano.wallet.safety.situation import Unsure
+from mano.wallet.safety.situation import WhyNotAgreed
 from mano.wallet.store.keys import new_words
 from mano.wallet.store.settings import Settings
 from tests.kit.programs import Process, run
@@ -52,7 +52,7 @@ async def test_on_a_hosted_chain_the_money_comes_within_three_blocks(host, tmp_p
             await wallet.confirm(paid)
         offered = await one.offer(game_named("tic-tac-toe")(), ZBC)
         seats = [(one, offered), (two, await two.join(offered.view.app))]
-        opener = (await offered.until(lambda view: view.chain)).app.opening_seat
+        opener = (await offered.until(lambda view: view.transcript)).app.opening_seat
         wallets, games = zip(seats[opener], seats[1 - opener], strict=True)
         for number, text in enumerate(moves.split()):
             await games[number % 2].until(lambda view: view.awaits_choice)
@@ -108,8 +108,11 @@ async def test_a_tower_vouches_for_a_loser_once_it_answers(world):
     async with seated(loser, game_id) as (_, seat, _):
         tower.kill()
         await asyncio.to_thread(winner.move, game_id, "c1")
-        await eventually(seat, lambda: seat.chain.position.finished and seat.towers_idle())
-        assert (seat.decision.unsure, seat.agreements.mine) == (Unsure.TOWER_SILENT, None)
+        await eventually(seat, lambda: seat.transcript.position.finished and seat.towers_idle())
+        assert (seat.decision.why_not_agreed, seat.agreements.mine) == (
+            WhyNotAgreed.TOWER_SILENT,
+            None,
+        )
     tower.start()
     for player in loser, winner:
         await watch_once(player)
@@ -120,20 +123,23 @@ async def test_a_tower_vouches_for_a_loser_once_it_answers(world):
 async def test_an_old_backup_that_is_shown_a_lost_fork_agrees_to_nothing(world, with_tower):
     towers = [world.tower()] if with_tower else []
     game_id, cheat, me = world.game(*(world.player(towers=towers, relays=[]) for _ in "ab"))
-    chain = cheat.chain(game_id)
+    transcript = cheat.transcript(game_id)
     for mine, theirs in ("a2", "a1"), ("b2", "b1"), ("c1", "c3"):
         if mine == "c1":
-            fork, backup = cheat.signed(chain, "c1"), shutil.copytree(me.home, world.path("old"))
+            fork, backup = (
+                cheat.signed(transcript, "c1"),
+                shutil.copytree(me.home, world.path("old")),
+            )
         async with seated(me, game_id) as (_, seat, _):
-            seat.journal.offer(1, cheat.signed(chain, theirs).receipts, 0)
+            seat.journal.offer(1, cheat.signed(transcript, theirs).receipts, 0)
             actions.make_move(seat, mine)
-            chain = seat.chain
+            transcript = seat.transcript
     me.home = backup
     async with seated(me, game_id) as (_, seat, _):
         seat.journal.offer(1, fork.receipts, 0)
         seat.review()
         await seat.flush()
-        assert seat.chain.seq == (6 if with_tower else 5)
+        assert seat.transcript.seq == (6 if with_tower else 5)
         assert seat.agreements.mine is None
 
 
@@ -145,8 +151,8 @@ async def test_a_game_begun_under_the_release_is_never_agreed_unasked(world, tab
         actions.make_move(seat, "b2")
         await seat.flush()
         await asyncio.to_thread(winner.move, game_id, "c1")
-        await eventually(seat, lambda: seat.chain.position.finished)
-        assert (seat.decision.unsure, seat.agreements.mine) == (Unsure.DOUBTED, None)
+        await eventually(seat, lambda: seat.transcript.position.finished)
+        assert (seat.decision.why_not_agreed, seat.agreements.mine) == (WhyNotAgreed.DOUBTED, None)
 
 
 def test_a_file_carries_a_resignation_and_a_forged_one_is_refused(world, tmp_path):
@@ -206,17 +212,17 @@ def test_a_tower_defends_the_loser_of_a_match_by_chips(world):
     tower = world.tower()
     seats = [world.player(towers=[tower], relays=[]) for _ in "ab"]
     game_id, *_ = world.game(*seats, "casino", table="dice", rounds=1, ending="chips")
-    chain = seats[0].chain(game_id)
-    while not chain.position.finished:
-        chain = seats[chain.position.turn].signed(chain)
-    lost = 1 - chain.position.winner_seat
+    transcript = seats[0].transcript(game_id)
+    while not transcript.position.finished:
+        transcript = seats[transcript.position.turn].signed(transcript)
+    lost = 1 - transcript.position.winner_seat
 
     async def deposit(core):
-        await core.outside.tower(tower.url).hand_over(core.sign(drafts.settlement(chain)))
+        await core.platform.tower(tower.url).hand_over(core.sign(drafts.settlement(transcript)))
 
-    seats[1 - lost].file(chain.prefix(chain.seq - 1 - (chain.position.turn == lost)))
+    seats[1 - lost].file(transcript.prefix(transcript.seq - 1 - (transcript.position.turn == lost)))
     seats[lost].within(deposit)
-    assert world.claim(game_id, chain.seq)["claimant"] == seats[lost].address
+    assert world.claim(game_id, transcript.seq)["claimant"] == seats[lost].address
     assert 0 < world.payout(game_id)["pays"][lost] < ZBC
 
 

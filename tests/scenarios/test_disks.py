@@ -67,7 +67,7 @@ def test_a_wallet_that_is_started_on_a_full_disk_goes_on_overriding(
 ):
     game_id, me, cheat = table
     alternate(game_id, me, cheat, "a1 a2 b1")
-    cheat.file(cheat.chain(game_id).prefix(2))
+    cheat.file(cheat.transcript(game_id).prefix(2))
     env = {**me.env, "MANO_HOME": str(shutil.copytree(me.home, disk / "home")), "BROWSER": "true"}
     (disk / "log").touch()
     port = free_port()
@@ -98,14 +98,14 @@ def test_a_tower_overrides_on_a_full_disk_and_stores_again_once_there_is_room(
     with filled(disk, inodes):
         if state != "running":
             start_unheard(tower)
-        cheat.file(cheat.chain(game_id).prefix(2))
+        cheat.file(cheat.transcript(game_id).prefix(2))
         world.claim(game_id, 3)
         until(lambda: health(tower.url) == 503)
     until(lambda: health(tower.url) == "ok")
     alternate(game_id, cheat, me, "b2 c3")
     tower.kill()
     tower.start()
-    cheat.file(cheat.chain(game_id).prefix(4))
+    cheat.file(cheat.transcript(game_id).prefix(4))
     world.claim(game_id, 5)
 
 

@@ -19,7 +19,7 @@ from mano.wallet.play import relaylink
 from mano.wallet.play.seat import Autonomy
 from mano.wallet.play.watcher import sitting
 from mano.wallet.safety.situation import Doubt
-from mano.wallet.store.database import Store
+from mano.wallet.store.database import WalletStore
 from mano.wallet.store.keys import Keys
 from tests.kit.programs import Server, run, until
 from tests.kit.world import World, alternate
@@ -43,7 +43,7 @@ def test_an_old_backup_catches_up_before_it_signs_and_says_that_it_was_behind(wo
     alternate(game_id, me, other, "b1 b2")
     relay = world.relay.url if source == "relay" else "none"
     if source == "claim":
-        other.file(other.chain(game_id))
+        other.file(other.transcript(game_id))
     if source == "opponent":
         relay = world.serve(
             "mano-relay", "--data", world.path("relay"), "--node", world.node.url
@@ -59,7 +59,7 @@ def test_a_wallet_whose_database_is_deleted_takes_nothing_away_from_its_backups(
     tower = world.tower()
     game_id, me, other = world.game(*(world.player(towers=[tower]) for _ in "ab"))
     alternate(game_id, me, other, "a1 a2 b1")
-    held, key_file = me.chain(game_id), (me.home / "key.json").read_bytes()
+    held, key_file = me.transcript(game_id), (me.home / "key.json").read_bytes()
     for path in me.home.glob("wallet.db*"):
         path.unlink()
     assert me.json("init", status=1)["reason"] == "wallet_exists"
@@ -68,7 +68,7 @@ def test_a_wallet_whose_database_is_deleted_takes_nothing_away_from_its_backups(
     for only in ("--tower", "none"), ("--relay", "none"):
         restored = world.player(words=me.words, towers=[tower])
         assert restored.json("show", game_id, *only)["seq"] == 3
-        assert restored.chain(game_id).receipts == held.receipts
+        assert restored.transcript(game_id).receipts == held.receipts
 
 
 def test_a_restored_wallet_signs_nothing_until_every_source_has_replied(world):
@@ -89,19 +89,19 @@ async def test_a_relay_whose_receipts_could_not_be_stored_does_not_count_as_hear
 ):
     game_id, me, other = table
     alternate(game_id, me, other, "a1 a2")
-    real, failures = Store.keep, iter([True])
+    real, failures = WalletStore.keep, iter([True])
 
     def keep(*arguments):
         if next(failures, False):
             raise sqlite3.OperationalError("database or disk is full")
         real(*arguments)
 
-    monkeypatch.setattr(Store, "keep", keep)
+    monkeypatch.setattr(WalletStore, "keep", keep)
     async with world.player(words=me.words).open() as wallet:
         await wallet.check_node()
         async with sitting(wallet, app_id_of(game_id), Autonomy()) as (_, seat):
             assert await wallet.changed.until(lambda: seat.awaits_choice, 30)
-            assert seat.chain.seq == 2
+            assert seat.transcript.seq == 2
 
 
 async def test_a_seat_that_is_closed_does_not_take_its_sources_for_heard(world, table, no_node):
@@ -140,9 +140,9 @@ def test_the_copy_that_sees_a_move_it_did_not_make_warns_and_stops_playing(world
     assert alerts.wait_for(1)[0]["kind"] == "second_copy"
     house.move(game_id, "deal")
     # The copy is now the house, whose commitment it would otherwise make unasked.
-    until(lambda: copy.chain(game_id).seq == 3)
+    until(lambda: copy.transcript(game_id).seq == 3)
     assert copy.json("play", game_id, "--bot", status=1)["reason"] == "second_copy"
-    assert copy.chain(game_id).seq == 3
+    assert copy.transcript(game_id).seq == 3
 
 
 def test_a_second_server_on_a_data_folder_refuses_and_names_the_holder(world):
@@ -156,7 +156,7 @@ def test_a_second_server_on_a_data_folder_refuses_and_names_the_holder(world):
 def test_a_filing_is_sent_again_on_every_block_and_wins_after_200_held_back(world, table, fate):
     game_id, winner, cheat = table
     alternate(game_id, winner, cheat, "a1 a2 b1 b2 c1")
-    cheat.file(cheat.chain(game_id).prefix(2))
+    cheat.file(cheat.transcript(game_id).prefix(2))
     with on_a_thread(Censor(world.node.url).serving()) as node:
         node.fate = fate
         watch = winner.start("watch", "--node", node.url)
@@ -201,8 +201,8 @@ async def bots_play(players, game_id):
         autonomy = Autonomy(bot=True)
         async with player.open() as wallet, sitting(wallet, app_id_of(game_id), autonomy) as sat:
             seat = sat[1]
-            await wallet.changed.until(lambda: seat.chain.position.finished and seat.delivered)
-            done.append(seat.chain.receipts)
+            await wallet.changed.until(lambda: seat.transcript.position.finished and seat.delivered)
+            done.append(seat.transcript.receipts)
             if len(done) == 2:
                 both.set()
             await both.wait()
@@ -252,7 +252,7 @@ async def test_a_move_once_acknowledged_is_resent_for_as_long_as_the_opponent_la
 
         await opponent.send(Have(0))
         for _ in range(3):
-            assert (await opponent.until(Receipts))[-1] == Receipts(1, seat.chain.receipts)
+            assert (await opponent.until(Receipts))[-1] == Receipts(1, seat.transcript.receipts)
         await opponent.close()
 
 
@@ -315,7 +315,7 @@ def test_a_wait_shows_the_blocks_left_how_long_they_take_and_what_happens_then(t
     with World(tmp_path, block_time=0.5) as world:
         game_id, winner, loser = world.game(world.player(), world.player())
         alternate(game_id, winner, loser, "a1 a2 b1 b2 c1")
-        winner.file(winner.chain(game_id))
+        winner.file(winner.transcript(game_id))
         for command in ("games",), ("show", game_id), ("watch", "--once"), ("play", game_id):
             shown = " ".join(winner.run(*command).stdout.split())
             wait = re.search(r"in (\d+) blocks \(about (.*?)\), you are paid 1.98 ZBC", shown)

@@ -31,7 +31,7 @@ def finished(world, one, other):
     """A game that has been won and paid: its id, the winner and the loser."""
     game_id, winner, loser = world.game(one, other)
     alternate(game_id, winner, loser, "a1 a2 b1 b2 c1")
-    winner.file(winner.chain(game_id))
+    winner.file(winner.transcript(game_id))
     world.payout(game_id)
     return game_id, winner, loser
 

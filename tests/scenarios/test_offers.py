@@ -63,10 +63,10 @@ def test_when_a_join_beats_the_withdrawal_the_offer_says_so_and_keeps_watching(w
     offer.wait_for("has joined first")
     if world.app(game_id)["opening_seat"] == 1:
         joiner.move(game_id, "b2")
-    chain = joiner.chain(game_id)
-    joiner.file(chain)
+    transcript = joiner.transcript(game_id)
+    joiner.file(transcript)
     world.mine(180)
-    assert world.claim(game_id, chain.seq + 1)["claimant"] == creator.address
+    assert world.claim(game_id, transcript.seq + 1)["claimant"] == creator.address
 
 
 def test_a_detached_offer_says_what_is_at_risk_and_resign_withdraws_it(world):
@@ -110,7 +110,7 @@ def test_an_invitation_moves_a_wallet_to_another_chain_only_when_no_game_is_left
     restored.json("balance")
     assert restored.json("join", elsewhere, "--yes", status=1)["reason"] == "games_unfinished"
     assert mover.json("config")["node"] == world.node.url
-    other.file(other.chain(game_id))
+    other.file(other.transcript(game_id))
     world.payout(game_id)
     with own_world.mining():
         assert mover.json("join", elsewhere, "--yes")["balance"] == 100 * ZBC

@@ -8,7 +8,7 @@ from mano.channel.accounts import AccountKind
 from mano.channel.apps import app_id_of
 from mano.channel.bodies import JoinApp
 from mano.channel.frames import Receipts
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.transactions import sign_transaction
 from tests.channel.foreign import signer_of
 from tests.kit.programs import until
@@ -58,7 +58,7 @@ def test_a_game_goes_on_when_each_program_is_killed_in_its_middle(own_world):
             victim.start()
     assert world.claim(game_id, 7)["outcome"] == "win"
     assert [play.wait() for play in plays] == [0, 0]
-    assert players[0].chain(game_id).receipts == players[1].chain(game_id).receipts
+    assert players[0].transcript(game_id).receipts == players[1].transcript(game_id).receipts
     world.payout(game_id)
     assert [player.balance for player in players] == [WON - 2 * FEE, LOST - FEE]
 
@@ -69,7 +69,7 @@ def test_play_asks_again_after_a_bad_move_and_can_be_left_and_resumed(world, tab
     left = second.run("play", game_id[:5], input="z9\nb2\n\n?\nquit\n")
     assert left.returncode == 0
     assert "z9" in left.stdout and "taken" in left.stdout and "The game is kept" in left.stdout
-    assert second.chain(game_id).seq == 1
+    assert second.transcript(game_id).seq == 1
     play = second.start("play", game_id)
     play.type(" A1 ")
     play.wait_for("2  you       a1")
@@ -104,7 +104,7 @@ def test_a_move_with_its_seq_is_safe_to_repeat_and_cannot_be_changed(table):
     assert first.json("move", game_id, "c3", "--seq", 5, status=1)["reason"] == "wrong_seq"
     assert first.json("move", game_id, "a1", status=1)["reason"] == "illegal_move"
     assert second.json("move", game_id, "c3", status=1)["reason"] == "not_my_turn"
-    assert first.chain(game_id).seq == 2
+    assert first.transcript(game_id).seq == 2
 
 
 def test_after_a_draw_both_file_and_only_one_pays(world, table):
@@ -137,7 +137,7 @@ def test_a_file_that_is_forged_forked_or_foreign_is_refused_and_changes_nothing(
     game_id, first, second = table
     alternate(game_id, first, second, "a1 a2")
     file, path = json.loads(second.run("export", game_id).stdout), tmp_path / "game.json"
-    fork = first.signed(second.chain(game_id).prefix(0), "c3")
+    fork = first.signed(second.transcript(game_id).prefix(0), "c3")
     for change, reason in (
         ({"genesis_hash": "00" * 32}, "wrong_chain"),
         ({"receipts": [*file["receipts"], {**file["receipts"][0], "move": "08"}]}, "bad_signature"),
@@ -208,12 +208,12 @@ def test_a_house_restored_from_its_words_in_mid_round_plays_the_match_out(world,
     house.move(game_id, "commit")
     player.move(game_id)
     house.move(game_id, "deal")
-    before = house.chain(game_id)
+    before = house.transcript(game_id)
     restored = world.player(words=house.words)
     with world.mining():
         plays = [seat.start("play", game_id, "--bot") for seat in (restored, player)]
         assert [play.wait() for play in plays] == [0, 0]
-    after = restored.chain(game_id)
+    after = restored.transcript(game_id)
     assert after.receipts[:3] == before.receipts
     assert world.payout(game_id)["winner_seat"] == after.position.winner_seat
     checked = restored.json("verify", "game", game_id)
@@ -225,7 +225,7 @@ def test_watch_makes_the_houses_moves_while_i_am_away(world):
     house.start("watch")
     assert player.json("show", game_id, "--wait")["seq"] == 1
     player.json("move", game_id, "100", "at", "2x", "--client-seed", "\x1b[31m[bold]")
-    until(lambda: house.chain(game_id).seq >= 3)
+    until(lambda: house.transcript(game_id).seq >= 3)
     shown = house.run("show", game_id).stdout
     assert "\\x1b[31m[bold]" in shown and "\x1b" not in shown
 
@@ -251,19 +251,23 @@ async def test_the_wallet_plays_against_each_kind_of_account(world, kind):
 
         await send(JoinApp(app_id))
         world.mine(3)
-        chain = Chain.start((await wallet.app(app_id)).terms())
+        transcript = Transcript.start((await wallet.app(app_id)).terms())
         seats = relay.Game(info.genesis_hash, app_id, (None, foreigner))
         socket = await relay.log_in(world.relay.url, seats, 1)
         play = me.start("play", offer["id"], "--bot")
-        while not chain.position.finished:
-            if chain.position.turn == 1:
-                chain = chain.sign(bytes([chain.position.state.index(0)]), foreigner)
-                await socket.send(Receipts(1, chain.receipts))
+        while not transcript.position.finished:
+            if transcript.position.turn == 1:
+                transcript = transcript.sign(bytes([transcript.position.state.index(0)]), foreigner)
+                await socket.send(Receipts(1, transcript.receipts))
             else:
                 *_, frame = await socket.until(Receipts)
-                chain = max(
-                    chain, chain.branch(frame.first_seq, frame.receipts), key=lambda one: one.seq
+                transcript = max(
+                    transcript,
+                    transcript.branch(frame.first_seq, frame.receipts),
+                    key=lambda one: one.seq,
                 )
         await socket.close()
-    assert world.claim(offer["id"], chain.seq)["winner_seat"] == chain.position.winner_seat
+    assert (
+        world.claim(offer["id"], transcript.seq)["winner_seat"] == transcript.position.winner_seat
+    )
     assert play.wait() == 0

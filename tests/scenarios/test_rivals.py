@@ -26,11 +26,11 @@ def say_resigned(rival, game_id):
 
     async def send(core):
         [url], app_id, signer = core.relays, app_id_of(game_id), core.keys.signer
-        chain, name = core.info.genesis_hash, server_name(url)
-        async with core.outside.relay(url, app_id) as relay:
-            login = login_digest("relay", name, chain, app_id, (await relay.recv()).nonce)
+        transcript, name = core.info.genesis_hash, server_name(url)
+        async with core.platform.relay(url, app_id) as relay:
+            login = login_digest("relay", name, transcript, app_id, (await relay.recv()).nonce)
             await relay.send(frames.Login(core.account, signer.sign(login), 0, name))
-            await relay.send(frames.Resign(signer.sign(resignation_digest(chain, app_id))))
+            await relay.send(frames.Resign(signer.sign(resignation_digest(transcript, app_id))))
             await relay.send(frames.Flush())
             for _ in "login", "flush":
                 while not isinstance(await relay.recv(), frames.Stored):
@@ -49,7 +49,7 @@ def test_a_false_resignation_sends_nobody_away_from_the_table(world):
     world.mine()
     assert world.app(game_id)["claim"] is None
     rival.move(game_id, "b2")
-    rival.file(rival.chain(game_id))
+    rival.file(rival.transcript(game_id))
     table.type("c3")
     assert world.claim(game_id, 3)["claimant"] == me.address
     assert world.payout(game_id)["winner_seat"] == me.json("show", game_id)["seat"]
@@ -69,7 +69,7 @@ def test_a_short_draw_is_overridden_by_the_real_one_before_the_player_leaves(wor
     game_id, me, rival = world.game(world.player(), world.player(), "chess", STAKE)
     for player, text in (me, "e4 draw"), (rival, "e5"), (me, "Nf3 draw"), (rival, "accept"):
         player.move(game_id, text)
-    real = rival.chain(game_id)
+    real = rival.transcript(game_id)
     rival.file(rival.signed(real.prefix(1), "accept"))
     with world.mining():
         assert me.json("play", game_id)["claim"]["final_seq"] == real.seq
@@ -110,7 +110,7 @@ def test_a_copy_that_is_behind_reveals_nothing_and_agrees_to_nothing(own_world, 
     old_home = copy(house, tmp_path / "copy")
     rival.move(game_id, "under 50 100")
     house.move(game_id)
-    real = house.chain(game_id)
+    real = house.transcript(game_id)
     world.relay.kill()
     rival.file(rival.signed(real.prefix(1), "over 50 100"))
 
@@ -133,7 +133,7 @@ def test_a_timer_stays_for_the_move_that_a_silent_relay_holds_up(tmp_path):
         house.move(game_id)
         rival.move(game_id, "under 50 100")
         world.relay.kill()
-        rival.file(rival.chain(game_id))
+        rival.file(rival.transcript(game_id))
         world.claim(game_id, 2)
         done = house.run("watch", "--once")
         assert done.returncode == 0 and "may be an old copy" in done.stdout + done.stderr
@@ -145,7 +145,7 @@ async def test_a_program_is_asked_for_no_move_until_a_source_has_answered(own_wo
     own_world.relay.kill()
     async with Wallet.open(me.home, PASSPHRASE) as wallet:
         game = await wallet.game(app_id_of(game_id))
-        playing = asyncio.create_task(game.play(lambda chain: "a1"))
+        playing = asyncio.create_task(game.play(lambda transcript: "a1"))
         assert (await game.until(lambda view: view.needs or view.seq)).needs == ("no_relay",)
         await asyncio.to_thread(own_world.relay.start)
         await game.until(lambda view: view.seq == 1)
@@ -156,7 +156,7 @@ def test_the_same_words_on_another_chain_sign_nothing_in_a_real_game(world, own_
     game_id, house, rival = world.game(world.player(), world.player(), "casino", table="dice")
     house.move(game_id)
     rival.move(game_id, "under 50 100")
-    rival.file(rival.chain(game_id))
+    rival.file(rival.transcript(game_id))
     play_money = {path: own_world.api(path) for path in ("/node/info", "/genesis")}
 
     def disguise(request, body):

@@ -19,8 +19,8 @@ from mano.wallet.play import actions, towerlink
 from mano.wallet.play.events import SetAside
 from mano.wallet.play.filer import Filer
 from mano.wallet.play.watcher import Watcher
-from mano.wallet.safety.situation import Doubt, Unasked
-from mano.wallet.store.database import Store
+from mano.wallet.safety.situation import AutoMove, Doubt
+from mano.wallet.store.database import WalletStore
 from mano.wallet.store.settings import Settings
 from tests.kit.world import PASSPHRASE, alternate
 from tests.release.store_samples import SAMPLES
@@ -74,7 +74,7 @@ def cheated(table):
     """I have made move 3, and a claim of 2 stands."""
     game_id, me, cheat = table
     alternate(game_id, me, cheat, "a1 a2 b1")
-    cheat.file(cheat.chain(game_id).prefix(2))
+    cheat.file(cheat.transcript(game_id).prefix(2))
     return game_id, me
 
 
@@ -107,7 +107,7 @@ async def test_a_store_held_in_memory_signs_nothing_until_there_is_room(world, t
         await watcher.look()
         await watcher.catch_up()
         assert (actions.make_move(seat, "c1"), kinds(watcher)) == (3, [])
-    assert me.chain(game_id).moves[2] == b"\2"
+    assert me.transcript(game_id).moves[2] == b"\2"
 
 
 @pytest.mark.parametrize("store", ["current", "released"])
@@ -148,7 +148,7 @@ def test_a_store_knows_a_copy_of_itself_from_a_move(table, tmp_path, how):
         Wallet.back_up(me.home, home)
         shutil.copyfile(home / "wallet.db", (home := me.home) / "wallet.db")
     with full_disk() if "full" in how else nullcontext(), closing(FileDisk(home)) as disk:
-        record = Store(disk).record(app_id_of(game_id))
+        record = WalletStore(disk).record(app_id_of(game_id))
     assert (record.doubt is Doubt.COPIED, record.doubted) == (how != "moved",) * 2
 
 
@@ -202,8 +202,8 @@ async def test_a_copy_of_a_running_wallet_has_every_move_that_was_sent(world, ta
             copy.mkdir()
             shutil.copy(me.home / "wallet.db", copy)
     with closing(FileDisk(copy)) as disk:
-        assert Store(disk).receipts(seat.app.id) == seat.chain.receipts
-        assert Store(disk).signed_seq(seat.app.id) == 1
+        assert WalletStore(disk).receipts(seat.app.id) == seat.transcript.receipts
+        assert WalletStore(disk).signed_seq(seat.app.id) == 1
 
 
 @pytest.mark.parametrize("sample", sorted(SAMPLES.iterdir()), ids=lambda folder: folder.name)
@@ -211,11 +211,11 @@ def test_a_released_store_gains_the_new_columns_and_keeps_its_game(sample, tmp_p
     expected = json.loads((sample / "expected.json").read_text())
     app_id = app_id_of(expected["game"])
     with closing(FileDisk(shutil.copytree(sample / "wallet", tmp_path / "home"))) as disk:
-        store = Store(disk)
+        store = WalletStore(disk)
         assert [receipt.to_json() for receipt in store.receipts(app_id)] == expected["receipts"]
         assert store.signed_seq(app_id) and not store.record(app_id).resignation_sent
-        store.spend_seq(app_id, 99, b"\1", Unasked.BOT)
-        assert store.unasked(app_id) == {99: (b"\1", Unasked.BOT)}
+        store.spend_seq(app_id, 99, b"\1", AutoMove.BOT)
+        assert store.auto_move(app_id) == {99: (b"\1", AutoMove.BOT)}
 
 
 async def test_a_tower_that_is_set_while_watching_is_filled_and_refilled(world, table, monkeypatch):
@@ -238,7 +238,7 @@ async def test_a_tower_that_is_set_while_watching_is_filled_and_refilled(world, 
         (me.home / "settings.json").write_text("")
         await watcher.look()
         await eventually(seat, lambda: kinds(watcher) == ["settings"])
-    cheat.file(cheat.chain(game_id).prefix(2))
+    cheat.file(cheat.transcript(game_id).prefix(2))
     world.claim(game_id, 3)
 
 
@@ -257,7 +257,7 @@ async def test_a_task_that_dies_is_an_alert_and_is_started_again(
 
     monkeypatch.setattr(owner, work, faulty)
     async with seated(me, game_id) as (watcher, seat, events), watcher.following():
-        cheat.file(cheat.chain(game_id).prefix(2))
+        cheat.file(cheat.transcript(game_id).prefix(2))
         await eventually(seat, lambda: events and seat.filer.job.idle)
         assert kinds(watcher) == ["task_failed"]
     world.claim(game_id, 3)
@@ -268,4 +268,4 @@ def test_a_store_that_another_process_has_set_aside_signs_nothing(tmp_path):
     with closing(FileDisk(tmp_path)) as disk:
         (tmp_path / "wallet.db").rename(tmp_path / "wallet.db.damaged-1")
         with pytest.raises(sqlite3.OperationalError):
-            Store(disk).spend_seq(1, 1, b"\1")
+            WalletStore(disk).spend_seq(1, 1, b"\1")

@@ -18,7 +18,7 @@ def test_chess_is_exported_as_pgn_with_the_result_that_the_chain_gave(world):
     game_id, white, black = world.game(world.player(), world.player(), "chess")
     alternate(game_id, white, black, "e4 e5 nf3")
     assert white.run("export", game_id, "--pgn").stdout.endswith("\n\n1. e4 e5 2. Nf3 *\n\n")
-    white.file(white.chain(game_id))
+    white.file(white.transcript(game_id))
     world.payout(game_id)
     text = black.run("export", game_id, "--pgn").stdout
     assert f'[White "{white.address}"]' in text and text.endswith("2. Nf3 1-0\n\n")
@@ -67,7 +67,7 @@ def test_a_wallet_restored_in_mid_game_finds_its_fleet_and_nobody_else_sees_it(w
     assert " 5 [X] ■  · " in restored.run("show", game_id, "--wait").stdout
     restored.move(game_id, "j9")
     assert second.run("show", game_id, "--wait").stdout.split("Your fleet")[0].count("■") == 0
-    assert second.chain(game_id).moves[-1] == bytes([1, 89])
+    assert second.transcript(game_id).moves[-1] == bytes([1, 89])
 
 
 def test_a_turn_is_entered_line_by_line_at_a_terminal_and_can_be_undone(world):

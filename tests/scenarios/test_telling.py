@@ -13,7 +13,7 @@ def test_a_turn_is_told_once_across_runs_and_a_claim_after_it(world, table, inbo
     watch.wait_for(game_id[:8])
     alternate(game_id, second, first, "a2 b1")
     inbox.wait_for(2)
-    first.file(first.chain(game_id))
+    first.file(first.transcript(game_id))
     turn = "mano: your move", f"{game_id}: It is your move in tic-tac-toe."
     *turns, claim = ((one["title"], one["message"]) for one in inbox.wait_for(3))
     assert turns == [turn, turn] and "or lose the pot" in claim[1]
@@ -29,7 +29,7 @@ def test_a_stale_claim_is_overridden_while_a_notification_hangs(world, table, in
     )
     inbox.wait_for(1)
     alternate(game_id, honest, cheat, "a1 a2")
-    stale = cheat.chain(game_id)
+    stale = cheat.transcript(game_id)
     honest.move(game_id, "b1")
     cheat.file(stale)
     assert world.claim(game_id, 3)["claimant"] == honest.address
@@ -61,7 +61,7 @@ def test_a_tower_tells_a_player_who_is_away_even_after_a_restart(world, inbox):
     tower.kill()
     tower.start()
     first.move(game_id, "a1")
-    first.file(first.chain(game_id))
+    first.file(first.transcript(game_id))
     inbox.wait_for(2)
     assert {one.get("topic") for one in inbox.messages} == {topic, None}
     assert all(one["message"].startswith(f"{game_id}: Move by block") for one in inbox.messages)

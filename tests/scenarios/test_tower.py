@@ -9,7 +9,7 @@ import pytest
 
 from mano.channel.apps import app_id_of
 from mano.channel.receipts import Receipt
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.rules.errors import ManoError
 from mano.service.chain.client import Refused
 from mano.service.chain.towerclient import TowerClient
@@ -32,10 +32,10 @@ def games_held(tower):
     return call(f"{tower.url}/health")["games"]
 
 
-def hand_over(player, tower, chain):
+def hand_over(player, tower, transcript):
     async def work(wallet):
         async with TowerClient(tower.url) as client:
-            return await client.hand_over(wallet.sign(drafts.settlement(chain)))
+            return await client.hand_over(wallet.sign(drafts.settlement(transcript)))
 
     return player.within(work)
 
@@ -47,7 +47,7 @@ def test_the_tower_alone_overrides_a_stale_claim_even_after_being_killed(world):
     backups = honest.json("move", game_id, "b1")["backups"]
     assert backups == [{"tower": tower.url, "seq": 3, "current": True, "problem": None}]
     tower.kill()
-    cheat.file(cheat.chain(game_id))
+    cheat.file(cheat.transcript(game_id))
     tower.start()
     assert world.claim(game_id, 3)["claimant"] == honest.address
     assert world.payout(game_id)["kind"] == "abandon"
@@ -82,7 +82,7 @@ def test_the_tower_raises_an_alert_when_only_a_move_will_do(world, alerts):
     tower = world.tower(*alerts.option)
     game_id, honest, cheat = backed_game(world, tower)
     alternate(game_id, honest, cheat, "a1 a2")
-    cheat.file(cheat.chain(game_id))
+    cheat.file(cheat.transcript(game_id))
     [alert] = alerts.wait_for(1)
     assert (alert["kind"], alert["address"], alert["id"]) == (
         "move_needed",
@@ -111,27 +111,29 @@ def test_a_tower_that_never_answers_holds_a_move_up_for_a_bounded_time(world, ta
     assert second.json("show", game_id)["seq"] == 1
 
 
-def test_the_tower_keeps_only_the_longest_valid_chain_of_a_seat_in_an_active_game(world):
+def test_the_tower_keeps_only_the_longest_valid_transcript_of_a_seat_in_an_active_game(world):
     tower, stranger = world.tower(), world.player()
     game_id, first, second = world.game(world.player(), world.player())
     alternate(game_id, first, second, "a1 a2 b1")
-    chain = first.chain(game_id)
-    last = chain.receipts[-1]
-    forged = Chain(chain.terms, (*chain.receipts[:2], Receipt(last.seat, last.move, bytes(64))), ())
+    transcript = first.transcript(game_id)
+    last = transcript.receipts[-1]
+    forged = Transcript(
+        transcript.terms, (*transcript.receipts[:2], Receipt(last.seat, last.move, bytes(64))), ()
+    )
     for sender, offered, reason in (
-        (stranger, chain, "not_seated"),
+        (stranger, transcript, "not_seated"),
         (first, forged, "bad_signature"),
-        (second, chain, "my_turn"),
+        (second, transcript, "my_turn"),
     ):
         with pytest.raises(Refused) as refusal:
             hand_over(sender, tower, offered)
         assert refusal.value.reason == reason
     assert games_held(tower) == 0
-    assert [hand_over(first, tower, chain.prefix(seq)) for seq in (1, 3, 1)] == [1, 3, 3]
-    first.file(chain)
+    assert [hand_over(first, tower, transcript.prefix(seq)) for seq in (1, 3, 1)] == [1, 3, 3]
+    first.file(transcript)
     world.payout(game_id)
     with pytest.raises(Refused) as refusal:
-        hand_over(first, tower, chain)
+        hand_over(first, tower, transcript)
     assert refusal.value.reason == "not_active"
 
 
@@ -139,14 +141,17 @@ async def test_the_tower_gives_receipts_back_to_their_seat_alone(world):
     tower, stranger = world.tower(), Keys(world.player(funds=0).words).signer
     game_id, first, _ = backed_game(world, tower)
     first.move(game_id, "b2")
-    chain, genesis = first.chain(game_id), bytes.fromhex(world.api("/genesis")["genesis_hash"])
-    mine, app_id = Keys(first.words).signer, chain.terms.app_id
+    transcript, genesis = (
+        first.transcript(game_id),
+        bytes.fromhex(world.api("/genesis")["genesis_hash"]),
+    )
+    mine, app_id = Keys(first.words).signer, transcript.terms.app_id
 
     class Impostor:
         account, sign = mine.account, stranger.sign
 
     async with TowerClient(tower.url) as client:
-        assert await client.receipts(mine, genesis, app_id) == chain.receipts
+        assert await client.receipts(mine, genesis, app_id) == transcript.receipts
         assert await client.receipts(stranger, genesis, app_id) == ()
         for signer, chain_hash in (Impostor, genesis), (mine, bytes(32)):
             with pytest.raises(Refused) as refusal:
@@ -175,7 +180,7 @@ async def test_a_secret_waits_for_my_tower_before_it_goes_to_the_opponent(world,
     async with house.open() as wallet, sitting(wallet, app_id_of(game_id), ONLY_LOOKING) as sat:
         tower.popen.send_signal(signal.SIGSTOP)
         sat[1].behave(Autonomy())
-        assert sat[1].chain.seq == 3
+        assert sat[1].transcript.seq == 3
         assert (await asyncio.to_thread(player.json, "show", game_id, "--tower", "none"))[
             "seq"
         ] == 2
@@ -186,15 +191,17 @@ async def test_a_secret_waits_for_my_tower_before_it_goes_to_the_opponent(world,
 def test_a_seat_that_sent_a_long_bad_chain_gets_no_more_long_replays(world):
     tower = world.tower()
     game_id, first, second = world.game(world.player(), world.player(), "gomoku", size=32)
-    chain = first.chain(game_id)
+    transcript = first.transcript(game_id)
     for seq, move in enumerate(FULL_BOARD[:41]):
-        chain = chain.sign(move, Keys((first, second)[seq % 2].words).signer)
-    forged = replace(chain.receipts[-1], signature=bytes(64))
+        transcript = transcript.sign(move, Keys((first, second)[seq % 2].words).signer)
+    forged = replace(transcript.receipts[-1], signature=bytes(64))
     for reason in "bad_signature", "too_many_failures":
         with pytest.raises(Refused) as refusal:
-            hand_over(first, tower, replace(chain, receipts=(*chain.receipts[:-1], forged)))
+            hand_over(
+                first, tower, replace(transcript, receipts=(*transcript.receipts[:-1], forged))
+            )
         assert refusal.value.reason == reason
-    assert hand_over(second, tower, chain.prefix(40)) == 40
+    assert hand_over(second, tower, transcript.prefix(40)) == 40
 
 
 async def test_only_the_seat_itself_can_tell_a_tower_that_it_resigned(world):
@@ -224,7 +231,7 @@ def test_a_second_node_shows_and_files_what_the_first_hides_and_drops(world, gua
         towers = [world.serve(*serve)] if guard == "tower" else []
         game_id, honest, cheat = world.game(*(world.player(towers=towers) for _ in "ab"))
         alternate(game_id, honest, cheat, "a1 a2 b1")
-        cheat.file(cheat.chain(game_id))
+        cheat.file(cheat.transcript(game_id))
         if guard == "wallet":
             assert honest.json("config", *nodes)["other_nodes"] == [world.node.url]
             honest.json("watch", "--once")

@@ -9,7 +9,7 @@ from mano.rules.errors import IllegalMove, ManoError
 from mano.wallet.play import actions
 from mano.wallet.play.events import Moved, ResignationSaid
 from mano.wallet.play.stakes import quote_offer
-from mano.wallet.safety.situation import Need, Unasked
+from mano.wallet.safety.situation import AutoMove, Need
 from mano.wallet.store.settings import Settings
 from tests.kit.world import FEE, alternate
 from tests.scenarios.conftest import on_version_1
@@ -36,7 +36,7 @@ async def test_who_resigns_on_the_others_turn_never_claims_and_the_other_wins_by
     world.mine()
     assert world.app(game_id)["claim"] is None
     async with seated(other, game_id) as (_, seat, events):
-        assert ResignationSaid(seat.app.id) in events and seat.chain.seq == 1
+        assert ResignationSaid(seat.app.id) in events and seat.transcript.seq == 1
     other.move(game_id, "a1")
     world.mine(WINDOW)
     await watch_once(other)
@@ -51,8 +51,8 @@ async def test_the_tower_of_a_seat_that_has_resigned_does_not_override(world):
     for game, first, second in (game_id, me, other), (marker, one, two):
         alternate(game, first, second, "a1 a2 b1")
     await resign(me, game_id)
-    other.file(other.chain(game_id).prefix(2))
-    two.file(two.chain(marker).prefix(2))
+    other.file(other.transcript(game_id).prefix(2))
+    two.file(two.transcript(marker).prefix(2))
     world.claim(marker, 3)
     assert world.app(game_id)["claim"]["final_seq"] == 2
 
@@ -90,7 +90,7 @@ async def test_the_last_resort_thinks_off_the_loop_and_is_marked_and_reported(
 ):
     game_id, me, other = table
     alternate(game_id, me, other, "a1 b2")
-    other.file(other.chain(game_id))
+    other.file(other.transcript(game_id))
     world.mine(180)
     threads = []
 
@@ -98,25 +98,25 @@ async def test_the_last_resort_thinks_off_the_loop_and_is_marked_and_reported(
         threads.append(threading.current_thread())
         return b"\x08"
 
-    monkeypatch.setattr(type(me.chain(game_id).terms.game), "bot_move", bot_move)
+    monkeypatch.setattr(type(me.transcript(game_id).terms.game), "bot_move", bot_move)
     async with seated(me, game_id) as (_, seat, events):
         await seat.flush()
-    assert Moved(seat.app.id, 3, Unasked.LAST_RESORT, "c3") in events
+    assert Moved(seat.app.id, 3, AutoMove.LAST_RESORT, "c3") in events
     assert len(threads) == 1 and threads != [threading.current_thread()]
     async with seated(me, game_id, acts=False) as (_, seat, _):
-        assert seat.unasked == {3: Unasked.LAST_RESORT}
+        assert seat.auto_move == {3: AutoMove.LAST_RESORT}
     world.claim(game_id, 3)
 
 
 async def test_a_bot_with_no_legal_move_leaves_the_alert_standing(world, table, monkeypatch):
     game_id, me, other = table
-    other.file(other.chain(game_id))
+    other.file(other.transcript(game_id))
     world.mine(200)
 
     def bot_move(*_):
         raise IllegalMove("the commitment came from another secret")
 
-    monkeypatch.setattr(type(me.chain(game_id).terms.game), "bot_move", bot_move)
+    monkeypatch.setattr(type(me.transcript(game_id).terms.game), "bot_move", bot_move)
     async with seated(me, game_id) as (watcher, seat, _):
         await eventually(seat, lambda: seat.decision.needs == (Need.MOVE,))
         assert kinds(watcher) == ["move_needed"]

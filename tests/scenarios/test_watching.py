@@ -15,13 +15,13 @@ from tests.kit.world import FEE, ZBC, alternate
 def put_on_the_clock(game_id, cheat, honest, moves="b2"):
     """The cheat moves last and claims, so that only a move will answer."""
     alternate(game_id, cheat, honest, moves)
-    cheat.file(cheat.chain(game_id))
+    cheat.file(cheat.transcript(game_id))
 
 
 def test_a_stale_claim_on_a_won_game_is_overridden(world, table):
     game_id, winner, cheat = table
     alternate(game_id, winner, cheat, "a1 a2 b1 b2 c1")
-    cheat.file(cheat.chain(game_id).prefix(4))
+    cheat.file(cheat.transcript(game_id).prefix(4))
     winner.start("watch")
     assert world.claim(game_id, 5)["outcome"] == "win"
     world.payout(game_id)
@@ -31,11 +31,11 @@ def test_a_stale_claim_on_a_won_game_is_overridden(world, table):
 def test_a_fork_that_takes_a_move_back_is_overridden_and_never_answered(world, table):
     game_id, cheat, honest = table
     alternate(game_id, cheat, honest, "a1 b2 c1 b1")
-    held = honest.chain(game_id)
+    held = honest.transcript(game_id)
     honest.start("watch")
     cheat.file(cheat.signed(held.prefix(2), "c3"))
     assert world.claim(game_id, 4)["claimant"] == honest.address
-    assert honest.chain(game_id).receipts == held.receipts
+    assert honest.transcript(game_id).receipts == held.receipts
 
 
 def test_a_silent_opponent_is_claimed_against_when_patience_ends_and_not_before(world, table):
@@ -52,7 +52,7 @@ def test_a_silent_opponent_is_claimed_against_when_patience_ends_and_not_before(
 def test_a_move_that_wins_is_made_at_once_under_a_claim(world, table):
     game_id, honest, cheat = table
     alternate(game_id, honest, cheat, "a1 a2 b1 b2")
-    cheat.file(cheat.chain(game_id))
+    cheat.file(cheat.transcript(game_id))
     honest.json("watch", "--once")
     assert world.claim(game_id, 5)["outcome"] == "win"
 
@@ -70,7 +70,7 @@ def test_a_choice_raises_an_alert_then_reminders_and_in_the_end_the_bot_moves(wo
         world.mine()
     world.mine(110)
     assert [alert["blocks_left"] for alert in alerts.wait_for(2)] == [240, 120]
-    assert honest.chain(game_id).seq == 1
+    assert honest.transcript(game_id).seq == 1
     world.mine(60)
     assert world.claim(game_id, 2)["claimant"] == honest.address
 
@@ -81,7 +81,7 @@ def test_the_last_resort_can_be_turned_off(world, table):
     world.mine(230)
     watched = honest.json("watch", "--once", "--no-last-resort")
     assert watched["alerts"][0]["blocks_left"] == 10
-    assert honest.chain(game_id).seq == 1
+    assert honest.transcript(game_id).seq == 1
 
 
 def test_a_typed_move_comes_before_the_last_resort_and_answers_the_claim(world, table):
@@ -90,7 +90,7 @@ def test_a_typed_move_comes_before_the_last_resort_and_answers_the_claim(world, 
     world.mine(230)
     honest.json("move", game_id, "b3")
     world.claim(game_id, 2)
-    assert honest.chain(game_id).moves[1] == bytes([7])
+    assert honest.transcript(game_id).moves[1] == bytes([7])
 
 
 def test_once_from_a_timer_raises_an_alert_only_once(world, table, alerts):
@@ -164,8 +164,8 @@ def test_watch_outlives_the_node_and_the_relay_and_says_when_the_node_is_gone(ow
     for server in world.node, world.relay:
         server.start()
     cheat.move(game_id, "b2")
-    until(lambda: honest.chain(game_id).seq == 4)
-    cheat.file(cheat.chain(game_id).prefix(2))
+    until(lambda: honest.transcript(game_id).seq == 4)
+    cheat.file(cheat.transcript(game_id).prefix(2))
     world.claim(game_id, 3)
     assert watch.stop() == 0
 
@@ -180,7 +180,7 @@ def test_one_games_trouble_does_not_stop_the_others(world, table):
         store.execute(
             "UPDATE games SET genesis_hash = x'ff' WHERE app_id = ?", (app_id_of(damaged),)
         )
-    cheat.file(cheat.chain(game_id).prefix(2))
+    cheat.file(cheat.transcript(game_id).prefix(2))
     [alert] = honest.json("watch", "--once")["alerts"]
     assert (alert["kind"], alert["id"]) == ("not_watched", damaged)
     world.claim(game_id, 3)
@@ -194,8 +194,8 @@ def test_watch_and_play_share_a_wallet_and_sign_each_seq_once(world):
     with world.mining():
         plays = [player.start("play", game_id, "--bot") for player in players]
         assert [play.wait() for play in plays] == [0, 0]
-    chains = [player.chain(game_id) for player in players]
-    assert chains[0].receipts == chains[1].receipts and chains[0].position.finished
+    transcripts = [player.transcript(game_id) for player in players]
+    assert transcripts[0].receipts == transcripts[1].receipts and transcripts[0].position.finished
     assert not any("behind" in process.output for process in (*watches, *plays))
     result = world.payout(game_id)
     assert sum(player.balance for player in players) == 200 * ZBC - 3 * FEE - result["rake"]

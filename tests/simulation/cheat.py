@@ -5,7 +5,7 @@ from functools import partial
 from mano.channel import frames
 from mano.channel.apps import paid_seat
 from mano.channel.binary import sha3
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.statements import resignation_digest
 from mano.rules.game import Secrets
 from mano.wallet.safety.drafts import settlement
@@ -62,7 +62,7 @@ class Cheat:
     def look(self):
         app, clock = self._node.app, self._clock
         if self._line is None and app.opening_seat is not None:
-            self._line = Chain.start(app.terms())
+            self._line = Transcript.start(app.terms())
             self._wake(0)
         if app.claim is self._claim:
             return
@@ -73,11 +73,11 @@ class Cheat:
             clock.after(self._window - 1, partial(self._ambush, app.claim))
         self._wake(clock.delay(10))
 
-    def hear(self, chain):
-        if chain.seq and chain.receipts[-1].seat == self._seat:
-            chain = chain.prefix(chain.seq - 1)
-        if chain.receipts != self._line.receipts[: chain.seq]:
-            self._line, self._answer = chain, None
+    def hear(self, transcript):
+        if transcript.seq and transcript.receipts[-1].seat == self._seat:
+            transcript = transcript.prefix(transcript.seq - 1)
+        if transcript.receipts != self._line.receipts[: transcript.seq]:
+            self._line, self._answer = transcript, None
             pause = 0 if self._clock.chance(0.8) else self._clock.delay(30)
             self._wake(pause + 2 * self.spared)
 
@@ -95,10 +95,14 @@ class Cheat:
         if line is None:
             return
         cuts = (line.prefix(length) for length in range(max(line.seq - 2, 0), line.seq))
-        chains = self._best(), self._other_version(), self.other_ending(0), line, *cuts
+        transcripts = self._best(), self._other_version(), self.other_ending(0), line, *cuts
         self._gone, self._shows_until, self._quiet_until = False, 0, _FOR_EVER
-        if longer := [chain for chain in chains if chain and chain.seq > self._standing()]:
-            best = max(longer, key=lambda chain: app.price(chain.position)[self._seat])
+        if longer := [
+            transcript
+            for transcript in transcripts
+            if transcript and transcript.seq > self._standing()
+        ]:
+            best = max(longer, key=lambda transcript: app.price(transcript.position)[self._seat])
             self._file(best, "claim after the player left")
 
     def lead_astray(self, shortest):
@@ -179,9 +183,9 @@ class Cheat:
         elif not self._lurks and self._clock.chance(0.3):
             self._clock.after(self._clock.delay(self._window), partial(self._press, best))
 
-    def _press(self, chain):
-        if chain is self._answer:
-            self._file(chain, "claim of abandon")
+    def _press(self, transcript):
+        if transcript is self._answer:
+            self._file(transcript, "claim of abandon")
 
     def _ambush(self, claim):
         if self._node.app.claim is claim:
@@ -274,8 +278,8 @@ class Cheat:
         claim = self._node.app.claim
         return claim.final_seq if claim else -1
 
-    def _on_the_clock(self, chain):
-        return chain.position.turn == self._seat and not chain.position.finished
+    def _on_the_clock(self, transcript):
+        return transcript.position.turn == self._seat and not transcript.position.finished
 
     def _owes_a_secret(self):
         line = self._line
@@ -310,33 +314,33 @@ class Cheat:
         cut = cuts[-1] if self._clock.chance(0.5) else self._clock.random.choice(cuts)
         return self._unlike(line.prefix(cut), line.receipts[cut].move)
 
-    def _unlike(self, chain, move):
-        random, game = self._clock.random, chain.terms.game
-        other = game.obvious_move(chain.position, self._secrets())
+    def _unlike(self, transcript, move):
+        random, game = self._clock.random, transcript.terms.game
+        other = game.obvious_move(transcript.position, self._secrets())
         if other in (None, move):
-            other = some_lie(chain, self._secrets(), random)
-        other = other or some_move(chain, self._secrets(), random, 0)
-        return None if other in (None, move) else chain.sign(other, CHEAT)
+            other = some_lie(transcript, self._secrets(), random)
+        other = other or some_move(transcript, self._secrets(), random, 0)
+        return None if other in (None, move) else transcript.sign(other, CHEAT)
 
-    def _extended(self, chain):
-        if chain.position.finished:
+    def _extended(self, transcript):
+        if transcript.position.finished:
             return None
-        move = some_move(chain, self._secrets(), self._clock.random, self._skill)
-        return move and chain.sign(move, CHEAT)
+        move = some_move(transcript, self._secrets(), self._clock.random, self._skill)
+        return move and transcript.sign(move, CHEAT)
 
     def _secrets(self):
         return Secrets(LASTING, self._clock.random.randbytes(32))
 
-    def _send(self, chain):
-        first_seq = max(chain.seq - self._clock.random.choice((0, 0, 2, chain.seq)), 1)
+    def _send(self, transcript):
+        first_seq = max(transcript.seq - self._clock.random.choice((0, 0, 2, transcript.seq)), 1)
         return self._gone or self._relay.carry(
-            frames.Receipts(first_seq, chain.receipts[first_seq - 1 :])
+            frames.Receipts(first_seq, transcript.receipts[first_seq - 1 :])
         )
 
-    def _file(self, chain, event=None):
+    def _file(self, transcript, event=None):
         free = not self._gone and self._clock.height >= self._shows_until
-        longer = free and chain.seq > self._standing()
-        taken = longer and self._node.submit(CHEAT, settlement(chain), "cheat")
+        longer = free and transcript.seq > self._standing()
+        taken = longer and self._node.submit(CHEAT, settlement(transcript), "cheat")
         if taken and event:
-            self._clock.note(event, chain.seq)
+            self._clock.note(event, transcript.seq)
         return taken

@@ -41,10 +41,10 @@ class Closer:
                     self._clock.note("close with an old agreement")
                 return
 
-    def agree_to(self, chain):
-        if self._agrees and chain.position.finished and self._given is not chain:
-            self._given = chain
-            self._give(self._node.app.price(chain.position))
+    def agree_to(self, transcript):
+        if self._agrees and transcript.position.finished and self._given is not transcript:
+            self._given = transcript
+            self._give(self._node.app.price(transcript.position))
 
     def resign(self, surely):
         """Sign the pot away, if it will and can, and say whether that is to arrive."""

@@ -93,8 +93,8 @@ class Setting(NamedTuple):
         conditions = (_HASTY if lurks else random.choice(CONDITIONS)).at_pace(pace, channel)
         stamina = game.max_receipts if random.random() < 0.05 else random.randint(9, 16)
         autonomy = Autonomy() if lurks else _some_autonomy(random)
-        chain = protocol, upgrades, pace
-        return cls(game, conditions, channel, seat, withdraws, autonomy, *chain, stamina, lurks)
+        rules = protocol, upgrades, pace
+        return cls(game, conditions, channel, seat, withdraws, autonomy, *rules, stamina, lurks)
 
 
 def _some_autonomy(random):

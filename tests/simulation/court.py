@@ -14,7 +14,7 @@ from mano.channel.agreements import Agreement
 from mano.channel.apps import OPENING_DELAY
 from mano.channel.binary import u64
 from mano.channel.bodies import CreateApp
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.replies import Effect
 from mano.node.ledger import advance, execute, plain_replay
 from mano.rules.boards.tic_tac_toe import TicTacToe
@@ -45,8 +45,8 @@ class Variant(NamedTuple):
         return mock.patch.object(TicTacToe, "stacks", stacks) if self.by_chips else nullcontext()
 
 
-def named(chain):
-    return b"".join(chain.moves)
+def named(transcript):
+    return b"".join(transcript.moves)
 
 
 class Court:
@@ -57,7 +57,7 @@ class Court:
         self._ledger, self._app = next(s for s in starts if s[1].opening_seat == opening_seat)
         self.height = self._ledger.height
         """Every first claim is filed at this height."""
-        for name in "chain", "app", "paid", "agreement", "closed", "_settlement", "_overrides":
+        for name in "transcript", "app", "paid", "agreement", "closed", "_settlement", "_overrides":
             setattr(self, name, cache(getattr(self, name)))
 
     def _started(self, seed):
@@ -70,10 +70,10 @@ class Court:
             advance(ledger, seed, 0)
         return ledger, ledger.app(created.id)
 
-    def chain(self, moves):
+    def transcript(self, moves):
         if not moves:
-            return Chain.start(self._app.terms())
-        before = self.chain(moves[:-1])
+            return Transcript.start(self._app.terms())
+        before = self.transcript(moves[:-1])
         return before.sign(moves[-1:], self._keys[before.position.turn])
 
     def app(self, claim):
@@ -126,5 +126,7 @@ class Court:
         return ledger.app(app.id) if applied else None
 
     def _settlement(self, moves):
-        chain = self.chain(moves)
-        return transaction(CHEAT, settlement(chain)), plain_replay(chain.terms, chain.receipts)
+        transcript = self.transcript(moves)
+        return transaction(CHEAT, settlement(transcript)), plain_replay(
+            transcript.terms, transcript.receipts
+        )

@@ -5,7 +5,7 @@ from collections import Counter
 from contextlib import closing, contextmanager
 from functools import cache
 
-from mano.wallet.store.database import Store, in_memory
+from mano.wallet.store.database import WalletStore, in_memory
 
 
 @cache
@@ -23,7 +23,7 @@ class Disk:
     def __init__(self, synced=lambda: None):
         self.db = sqlite3.connect(":memory:", isolation_level=None)
         self._synced = synced
-        self._changes, self.promises = 0, Counter()
+        self._changes, self.unsynced = 0, Counter()
         self.go_back(None)
 
     async def sync(self):
@@ -34,7 +34,7 @@ class Disk:
     def keep(self):
         if self._changes != self.db.total_changes:
             self._image, self._changes = self.db.serialize(), self.db.total_changes
-        self.promises.clear()
+        self.unsynced.clear()
         self._synced()
 
     def mend(self, suspect):
@@ -49,7 +49,7 @@ class Disk:
         self.db.deserialize(self._image)
 
 
-class SteppingStore(Store):
+class SteppingStore(WalletStore):
     """Tells `done` of each write to a game, once it is committed."""
 
     def __init__(self, disk, done):

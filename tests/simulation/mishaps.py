@@ -18,7 +18,10 @@ class Mishaps:
     def after_a_move(self):
         clock = self._clock
         if self._old_backup is None:
-            self._old_backup, self._old_seq = self._wallet.disk.image(), self._wallet.seat.chain.seq
+            self._old_backup, self._old_seq = (
+                self._wallet.disk.image(),
+                self._wallet.seat.transcript.seq,
+            )
         if self._conditions.recall is not None and clock.chance(0.3):
             clock.after(clock.delay(3), self._leave)
         if self._conditions.restores and clock.chance(0.15):
@@ -43,7 +46,7 @@ class Mishaps:
         if (
             self._undisturbed()
             and self._tower
-            and self._tower.held == self._wallet.seat.chain.receipts
+            and self._tower.held == self._wallet.seat.transcript.receipts
         ):
             self._player.leave(self._clock.random.randint(250, 1_500) * self._pace)
 
@@ -117,9 +120,9 @@ class Mishaps:
         wallet.replace_store(self._old_backup, in_place=in_place)
         wallet.stop(1)
 
-    def _add_a_lying_relay(self, chain):
+    def _add_a_lying_relay(self, transcript):
         self._wallet.relays["ws://cheat"] = liar = Relay(self._clock, self._wallet)
-        liar.mailbox = chain.receipts
+        liar.mailbox = transcript.receipts
 
     def _slow_the_sources(self, honest):
         """One of them is the cheat's, and only the honest one need be in time."""

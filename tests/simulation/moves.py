@@ -23,9 +23,9 @@ def hasty_bots():
         yield
 
 
-def some_move(chain, secrets, random, skill):
+def some_move(transcript, secrets, random, skill):
     """A legal move, or None from a house whose lie has left it without one."""
-    game, position = chain.terms.game, chain.position
+    game, position = transcript.terms.game, transcript.position
     try:
         if isinstance(game, LineGame):
             # Random stones would take a hundred moves to make a line on a big board.
@@ -62,13 +62,13 @@ def last_move(game, position, secrets):
     return move if move and game.play(position, move).finished else None
 
 
-def some_lie(chain, secrets, random):
+def some_lie(transcript, secrets, random):
     """A false show or answer that the rules accept for now, if one is to be found."""
-    game, position = chain.terms.game, chain.position
+    game, position = transcript.terms.game, transcript.position
     if not game.discloses(position):
         return None
     if isinstance(game, Battleship):
-        truth = some_move(chain, secrets, random, 1) or b""
+        truth = some_move(transcript, secrets, random, 1) or b""
         lies = [bytes([int(not truth[0]), truth[1]])] if len(truth) == 2 else []
         return _first_legal(game, position, lies)
     truth = game.routine_move(position, secrets)

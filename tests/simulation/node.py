@@ -9,7 +9,7 @@ from mano.channel.blocks import Block
 from mano.channel.bodies import AppMove, CreateApp, JoinApp, SettleApp
 from mano.channel.genesis import Genesis
 from mano.channel.receipts import Receipt
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.replies import Effect, Progress, TransactionStatus
 from mano.channel.transactions import Transaction
 from mano.node.ledger import Ledger, admit, advance, execute
@@ -128,7 +128,7 @@ class Node:
         advance(self.ledger, sha3(u64(height)), height * BLOCK_SECONDS)
         self.app = self.ledger.app(self.app.id)
         if self.app.opening_seat is not None and self._replayed is None:
-            self._replayed = Chain.start(self.app.terms())
+            self._replayed = Transcript.start(self.app.terms())
             self.claimed = None if self.app.channel else self._replayed
         self._clock.random.shuffle(block)
         for sent, body, by in block:

@@ -71,8 +71,8 @@ class Player:
             )
             wallet.do(partial(actions.resign, withdraw=False))
         elif seat.awaits_choice and (seat.decision.needs or not self.idle):
-            self._think(seat.chain)
-        elif self._agrees and seat.decision.unsure and self._remembers(seat.chain):
+            self._think(seat.transcript)
+        elif self._agrees and seat.decision.why_not_agreed and self._remembers(seat.transcript):
             self._agrees = False
             self._clock.note("agreement by hand")
             wallet.do(actions.agree)
@@ -84,10 +84,10 @@ class Player:
         self._wallet.leave()
         self.on_leaving()
 
-    def _remembers(self, chain):
+    def _remembers(self, transcript):
         """Unlike a stale wallet, the player knows how the game went."""
         referee = self._wallet.witness.referee
-        return chain.moves == (referee.answered or referee.line).moves
+        return transcript.moves == (referee.answered or referee.line).moves
 
     def _see_that_it_is_told(self, seat):
         wallet = self._wallet
@@ -97,18 +97,18 @@ class Player:
         if able and not (wallet.hurried or wallet.witness.told_resignation):
             wallet.witness.faults.add(Fault.UNTOLD)
 
-    def _think(self, chain):
+    def _think(self, transcript):
         clock, wallet = self._clock, self._wallet
-        if self._asked[0] != chain.seq:
-            self._asked = chain.seq, clock.height + clock.delay(self._conditions.thinking)
+        if self._asked[0] != transcript.seq:
+            self._asked = transcript.seq, clock.height + clock.delay(self._conditions.thinking)
         if clock.height < max(self._asked[1], self.wary_until):
             return
         if not self.resigns and clock.chance(0.01):
             self.resign()
-        elif move := some_move(chain, wallet.secrets(), clock.random, self._skill):
-            game = chain.terms.game
-            is_fleet = game.name == "battleship" and chain.seq < 2
-            typed = "random" if is_fleet else game.describe_move(chain.position, move)
+        elif move := some_move(transcript, wallet.secrets(), clock.random, self._skill):
+            game = transcript.terms.game
+            is_fleet = game.name == "battleship" and transcript.seq < 2
+            typed = "random" if is_fleet else game.describe_move(transcript.position, move)
             wallet.do(partial(actions.make_move, text=typed))
 
     def resign(self):

@@ -8,7 +8,7 @@ the pot: it always moves in time, so only the cheat can have left the game unfin
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from tests.simulation.node import STAKE
 
 POT = 2 * STAKE - 2 * STAKE // 100
@@ -28,25 +28,25 @@ class Fault(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Referee:
     seat: int
-    line: Chain
+    line: Transcript
     """Up to the honest seat's last move."""
-    answered: Chain | None = None
+    answered: Transcript | None = None
     """The line, and the cheat's next move."""
     least: int = 0
     """A result once shown is owed, even if the cheat then takes it back and play goes on."""
     lost: bool = False
     """The cheat has once won the whole pot, and may take it by agreement whatever follows."""
 
-    def shown(self, chain):
-        if self.answered or not self._continued_by(chain, 1):
+    def shown(self, transcript):
+        if self.answered or not self._continued_by(transcript, 1):
             return self
-        if chain.position.turn != self.seat:
+        if transcript.position.turn != self.seat:
             return self
-        if not chain.position.finished:
-            return replace(self, answered=chain)
-        result = self._result(chain)
+        if not transcript.position.finished:
+            return replace(self, answered=transcript)
+        result = self._result(transcript)
         least, lost = max(self.least, result), self.lost or result == 0
-        return replace(self, answered=chain, least=least, lost=lost)
+        return replace(self, answered=transcript, least=least, lost=lost)
 
     def forgetting_the_answer(self):
         """A wallet that has lost its store may take another version for the first."""
@@ -55,9 +55,9 @@ class Referee:
     def has_signed(self, seq):
         return seq <= self.line.seq
 
-    def signed(self, chain):
-        if self._continued_by(chain, 1) or self._continued_by(chain, 2):
-            return replace(self, line=chain, answered=None)
+    def signed(self, transcript):
+        if self._continued_by(transcript, 1) or self._continued_by(transcript, 2):
+            return replace(self, line=transcript, answered=None)
         return self
 
     @property
@@ -77,14 +77,16 @@ class Referee:
             return filing.seq < max(held.seq, self.line.seq)
         return filing.seq < held.seq and held.position.finished and self._result(held) < POT
 
-    def _continued_by(self, chain, moves):
+    def _continued_by(self, transcript, moves):
         line = self.line
-        return chain.seq == line.seq + moves and chain.positions[line.seq] == line.position
+        return (
+            transcript.seq == line.seq + moves and transcript.positions[line.seq] == line.position
+        )
 
-    def _result(self, chain):
-        winner = chain.position.winner_seat
+    def _result(self, transcript):
+        winner = transcript.position.winner_seat
         if winner is None:
             return STAKE
-        smaller, larger = sorted(chain.terms.game.stacks(chain.position) or (0, 1))
+        smaller, larger = sorted(transcript.terms.game.stacks(transcript.position) or (0, 1))
         won = STAKE * (larger - smaller) // (larger + smaller)
         return STAKE + won - 2 * won // 100 if winner == self.seat else STAKE - won

@@ -77,23 +77,23 @@ class Relay:
 
     def _pass_on(self, run):
         clock = self._clock
-        chain = self._wallet.witness.released(run.first_seq, run.receipts)
+        transcript = self._wallet.witness.released(run.first_seq, run.receipts)
         if clock.chance(self._trouble / 4):
             clock.note("relay hung up")
             clock.wake(1)
             raise Unreachable("the connection was lost", "relay_unreachable")
-        if not self._out.send(partial(self._hand_over, chain)):
+        if not self._out.send(partial(self._hand_over, transcript)):
             clock.wake(3)
         held = len(self.mailbox)
-        if run.first_seq <= held + 1 <= chain.seq:
+        if run.first_seq <= held + 1 <= transcript.seq:
             # As in the real one, only the last receipt may be replaced.
             kept = max(held - 1, run.first_seq - 1)
-            self.mailbox = self.mailbox[:kept] + chain.receipts[kept:]
+            self.mailbox = self.mailbox[:kept] + transcript.receipts[kept:]
             self._wallet.done("sending")
 
-    def _hand_over(self, chain):
-        self.opponent.hear(chain)
-        self.carry(frames.Have(chain.seq))
+    def _hand_over(self, transcript):
+        self.opponent.hear(transcript)
+        self.carry(frames.Have(transcript.seq))
 
 
 class _Socket:

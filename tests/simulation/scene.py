@@ -5,7 +5,7 @@ import asyncio
 from mano.channel import frames
 from mano.channel.apps import OPENING_DELAY
 from mano.channel.bodies import CreateApp, JoinApp
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.rules.boards.tic_tac_toe import TicTacToe
 from mano.rules.game import Secrets
 from mano.wallet.play import actions
@@ -59,7 +59,7 @@ class Scene:
             self.tower = SlowTower(self.clock, self.node, wallet, self, 0)
             wallet.towers["http://tower"] = self.tower
             self.tower.look()
-        self.heard = Chain.start(self.node.app.terms())
+        self.heard = Transcript.start(self.node.app.terms())
         self.heard_resignation = False
         self.agreements = []
         wallet.witness.agreed = self.agreements.append
@@ -73,8 +73,8 @@ class Scene:
     def seat(self):
         return self.wallet.seat
 
-    def hear(self, chain):
-        self.heard = chain
+    def hear(self, transcript):
+        self.heard = transcript
 
     def hear_resignation(self):
         self.heard_resignation = True
@@ -117,15 +117,15 @@ class Scene:
         )
         return self.heard.sign(move, CHEAT)
 
-    def send(self, chain):
-        self.carry(frames.Receipts(1, chain.receipts))
+    def send(self, transcript):
+        self.carry(frames.Receipts(1, transcript.receipts))
 
     def carry(self, frame):
         self.relay.carry(frame)
         self.clock.do_what_is_due()
 
-    def claim(self, chain):
-        assert self.node.submit(CHEAT, drafts.settlement(chain), "cheat")
+    def claim(self, transcript):
+        assert self.node.submit(CHEAT, drafts.settlement(transcript), "cheat")
         self.mine()
 
     def play(self, moves):

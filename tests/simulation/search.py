@@ -105,7 +105,7 @@ class _Search:
         self._protocol = variant.protocol
         self._player, self._seat, self._faults = player, seat, faults
         self._court = Court(seat, opening_seat, variant)
-        self._chain = self._court.chain
+        self._transcript = self._court.transcript
         self._filings_from = {}
         self._steps = self._closes = self._leavings = 0
         self._owed = set()
@@ -126,7 +126,7 @@ class _Search:
 
     def findings(self):
         filings = self._explore(State())
-        game = self._chain(b"").terms.game
+        game = self._transcript(b"").terms.game
         self._check(filings * FEE <= worst_case_fees(game, FEE), Fault.FEES)
         judged = self._closes, self._leavings
         return Findings(len(self._filings_from), self._steps, self._owed, filings, *judged)
@@ -166,7 +166,7 @@ class _Search:
         now, claim = self._situation(state), state.claim
         decision = decide(now)
         referee = state.referee if claim is None else self._shown(state.referee, claim)
-        stored = self._holding(state, named(decision.chain), decision.doubt, referee)
+        stored = self._holding(state, named(decision.transcript), decision.doubt, referee)
         if self._protocol > 1:
             self._judge_kept_agreements(state, self._referee(referee))
         if stored != state:
@@ -182,19 +182,19 @@ class _Search:
             agreed = state._replace(agreed=(*state.agreed, decision.agree))
             yield "the wallet agrees to", decision.agree, agreed, 0
             return
-        position = decision.chain.position
-        if decision.unasked:
+        position = decision.transcript.position
+        if decision.auto_move:
             self._check(claim is not None, Fault.UNBIDDEN, "the wallet signs")
-            move = decision.move or strong(decision.chain.terms.game, position)
+            move = decision.move or strong(decision.transcript.terms.game, position)
             yield "the wallet signs", move, self._signing(state, move), 0
             return
-        if decision.hold is None:
-            move = self._player(decision.chain.terms.game, position)
+        if decision.obstacle is None:
+            move = self._player(decision.transcript.terms.game, position)
             yield "the player signs", move, self._signing(state, move), 0
         lands = False
         if decision.filing:
             honest = not self._referee(referee).is_overreach(
-                decision.filing, decision.chain, claim is None
+                decision.filing, decision.transcript, claim is None
             )
             self._check(honest, Fault.OVERREACH)
             moves = named(decision.filing)
@@ -202,7 +202,7 @@ class _Search:
                 yield "the wallet files", moves, state._replace(claim=moves, late=False), 1
         if not state.late:
             yield "time passes", None, state._replace(late=True), 0
-        elif not lands and (claim is not None or decision.hold):
+        elif not lands and (claim is not None or decision.obstacle):
             paid, owed = (
                 0 if claim is None else self._court.paid(claim),
                 self._referee(referee).owed,
@@ -223,7 +223,7 @@ class _Search:
             if len(moves) < len(line) and not line.startswith(moves):
                 known = frozenset(one for one in signed if moves.startswith(one))
                 now = self._situation(State(moves, signed=known, claim=moves if filed else None))
-                if decide(replace(now, bot=True, replies=(False,), signed_here=None)).unasked:
+                if decide(replace(now, bot=True, replies=(False,), signed_here=None)).auto_move:
                     return moves
         return None
 
@@ -258,8 +258,8 @@ class _Search:
 
     def _every_pay(self, held, claim):
         """The ledger closes only for the pot or for a claim, so other pays can only mislead."""
-        app, chains = self._court.app(claim), (held, claim or held)
-        priced = (app.price(self._chain(moves).position) for moves in chains)
+        app, transcripts = self._court.app(claim), (held, claim or held)
+        priced = (app.price(self._transcript(moves).position) for moves in transcripts)
         return {payouts(STAKE, self._seat), payouts(STAKE, None), *priced}
 
     def _judge_close(self, story, claim, agreement, owed):
@@ -270,7 +270,7 @@ class _Search:
 
     def _stale_agreements(self, signed):
         """What a copy that lacks my last move agrees to, whether or not the fork is the claim."""
-        line = self._chain(max(signed, key=len, default=b""))
+        line = self._transcript(max(signed, key=len, default=b""))
         agreements = {}
         for (known, ending), filed in product(self._endings(signed), (False, True)):
             remembered = frozenset(moves for moves in signed if len(moves) <= known)
@@ -284,9 +284,9 @@ class _Search:
 
     def _endings(self, signed):
         """Each finished fork, with the length of the newest backup that would take it in."""
-        line, found = self._chain(max(signed, key=len, default=b"")), []
+        line, found = self._transcript(max(signed, key=len, default=b"")), []
         for moves in self._repertoire(signed):
-            fork = self._chain(moves)
+            fork = self._transcript(moves)
             if fork.position.finished and forks.lacks_a_move(fork, line, self._seat):
                 shared = forks.shared_length(fork, line)
                 found += [(0, moves), (shared, moves)]
@@ -302,8 +302,8 @@ class _Search:
             height=court.height + waited,
             balance=FUNDS,
             fee=FEE,
-            chain=self._chain(state.held),
-            claimed=None if claim is None else self._chain(claim),
+            transcript=self._transcript(state.held),
+            claimed=None if claim is None else self._transcript(claim),
             secrets=_SECRETS,
             signed_seq=len(line),
             silent_blocks=waited,
@@ -312,7 +312,7 @@ class _Search:
             protocol=self._protocol,
             agreed=state.agreed[-1] if state.agreed else None,
             signed={len(moves): moves[-1:] for moves in state.signed},
-            signed_here=self._chain(line),
+            signed_here=self._transcript(line),
         )
 
     def _holding(self, state, held, doubt, referee):
@@ -323,35 +323,37 @@ class _Search:
     def _signing(self, state, move):
         moves, referee = state.held + move, self._referee(state.referee)
         self._check(not referee.has_signed(len(moves)), Fault.SIGNED_TWICE)
-        after = self._holding(state, moves, state.doubt, _key(referee.signed(self._chain(moves))))
+        after = self._holding(
+            state, moves, state.doubt, _key(referee.signed(self._transcript(moves)))
+        )
         return after._replace(signed=state.signed | {moves})
 
     def _is_a_deposit(self, moves, held):
-        position = self._chain(moves).position
+        position = self._transcript(moves).position
         return held.startswith(moves) and (position.finished or position.turn != self._seat)
 
     def _repertoire(self, signed):
         """A signature fits any chain that reaches its board, in whatever order of moves."""
-        signatures = {(self._chain(moves[:-1]).position.state, moves[-1:]) for moves in signed}
-        chains = [b""]
-        for moves in chains:
-            position = self._chain(moves).position
+        signatures = {(self._transcript(moves[:-1]).position.state, moves[-1:]) for moves in signed}
+        transcripts = [b""]
+        for moves in transcripts:
+            position = self._transcript(moves).position
             empty = (bytes([cell]) for cell, mark in enumerate(position.state) if not mark)
-            chains += [
+            transcripts += [
                 moves + move
                 for move in ([] if position.finished else empty)
                 if position.turn != self._seat or (position.state, move) in signatures
             ]
-        return chains
+        return transcripts
 
     def _claims(self, signed, claim, late):
         return [m for m in self._repertoire(signed) if self._court.accepts(claim, m, late)]
 
     def _messages(self, held, doubt, signed, referee):
         """Those of the cheat's chains that change anything when the wallet receives them."""
-        mine, changes = self._chain(held), []
+        mine, changes = self._transcript(held), []
         for moves in self._repertoire(signed):
-            offered = self._chain(moves)
+            offered = self._transcript(moves)
             outcome = (
                 named(forks.take_in(mine, offered, self._seat)),
                 doubt_after(doubt, mine, offered, self._seat),
@@ -363,10 +365,12 @@ class _Search:
 
     def _referee(self, key):
         line, answered, *owed = key
-        return Referee(self._seat, self._chain(line), answered and self._chain(answered), *owed)
+        return Referee(
+            self._seat, self._transcript(line), answered and self._transcript(answered), *owed
+        )
 
     def _shown(self, key, moves):
-        return _key(self._referee(key).shown(self._chain(moves)))
+        return _key(self._referee(key).shown(self._transcript(moves)))
 
     def _check(self, holds, fault, *story):
         if not holds and fault in self._faults:

@@ -27,7 +27,7 @@ from mano.wallet.play.seat import (
     Autonomy,
 )
 from mano.wallet.safety.decide import DOUBT_ENDS, LAST_RESORT
-from mano.wallet.safety.situation import Doubt, Hold, Need, Unasked, Unsure
+from mano.wallet.safety.situation import AutoMove, Doubt, Need, Obstacle, WhyNotAgreed
 from mano.wallet.store.database import in_memory
 from tests.simulation.keys import CHEAT, HONEST
 from tests.simulation.loop import logged_faults
@@ -67,7 +67,7 @@ def test_a_secret_is_filed_only_once_the_tower_has_it(stage):
     scene, bet = house_before_a_secret(stage)
     scene.tower.seconds = 1
     scene.claim(bet)
-    assert (scene.seat.chain.seq, filed(scene)) == (bet.seq + 1, [])
+    assert (scene.seat.transcript.seq, filed(scene)) == (bet.seq + 1, [])
     scene.wait(1)
     assert filed(scene) == [len(scene.tower.held)] == [bet.seq + 1]
 
@@ -120,11 +120,11 @@ def test_a_disk_that_cannot_sync_holds_back_no_override(stage):
 def test_a_move_that_may_yet_be_lost_is_not_filed(stage):
     scene = stage()
     scene.play("a1 a2")
-    scene.claim(scene.seat.chain)
+    scene.claim(scene.seat.transcript)
     scene.wallet.disk.failing = True
     scene.move("b1")
     scene.mine()
-    assert (scene.seat.chain.seq, filed(scene)) == (3, [])
+    assert (scene.seat.transcript.seq, filed(scene)) == (3, [])
     assert set(scene.seat.troubles) == {Part.STORE, Part.FILING}
     scene.wallet.disk.failing = False
     scene.mine()
@@ -137,7 +137,7 @@ def test_the_moves_before_one_that_may_be_lost_still_answer_an_older_claim(stage
     scene.play("a1 a2 c3 b2")
     scene.wallet.disk.failing = True
     scene.move("c2")
-    scene.claim(scene.seat.chain.prefix(claimed))
+    scene.claim(scene.seat.transcript.prefix(claimed))
     assert filed(scene) == answer
 
 
@@ -161,7 +161,7 @@ def test_a_player_settles_with_what_a_failing_disk_is_known_to_keep(
     scene.wallet.disk.failing = True
     if unstored:
         scene.move(unstored)
-    scene.claim(scene.seat.chain.prefix(claimed))
+    scene.claim(scene.seat.transcript.prefix(claimed))
     assert settled(scene) == answer
 
 
@@ -180,7 +180,7 @@ def test_an_agreement_that_may_be_lost_holds_back_no_win(stage, monkeypatch):
     disk.failing = True
 
     async def keep_only_the_move():
-        del disk.promises[scene.node.app.id, 5]
+        del disk.unsynced[scene.node.app.id, 5]
         await full()
 
     monkeypatch.setattr(disk, "sync", keep_only_the_move)
@@ -251,9 +251,9 @@ def test_an_old_backup_counts_no_silence_until_it_has_caught_up(stage):
     scene.wallet.replace_store(backup)
     scene.relay.down_until, scene.tower.seconds = 1_000, 1
     scene.mine()
-    assert (scene.seat.chain.seq, scene.seat.silent_blocks, filed(scene)) == (1, WINDOW, [])
+    assert (scene.seat.transcript.seq, scene.seat.silent_blocks, filed(scene)) == (1, WINDOW, [])
     scene.wait(1)
-    assert (scene.seat.chain.seq, scene.seat.caught_up, filed(scene)) == (3, True, [])
+    assert (scene.seat.transcript.seq, scene.seat.caught_up, filed(scene)) == (3, True, [])
 
 
 def test_an_old_backup_signs_nothing_until_it_has_caught_up(stage):
@@ -264,9 +264,9 @@ def test_an_old_backup_signs_nothing_until_it_has_caught_up(stage):
     scene.tower.seconds = 3600
     scene.look()
     scene.wait(CATCH_UP_SECONDS - 1)
-    assert (scene.seat.chain.seq, scene.seat.awaits_choice) == (2, False)
+    assert (scene.seat.transcript.seq, scene.seat.awaits_choice) == (2, False)
     scene.wait(1)
-    assert scene.seat.chain.seq == 3
+    assert scene.seat.transcript.seq == 3
 
 
 @pytest.mark.parametrize("patience", [WINDOW, 20])
@@ -320,7 +320,7 @@ def test_the_bot_moves_at_the_last_resort_unless_it_was_told_not_to(stage, last_
     scene.mine(WINDOW - LAST_RESORT - 1)
     assert (scene.seat.decision.needs, scene.seat.awaits_choice) == ((Need.MOVE,), True)
     scene.mine()
-    assert scene.seat.unasked == ({3: Unasked.LAST_RESORT} if last_resort else {})
+    assert scene.seat.auto_move == ({3: AutoMove.LAST_RESORT} if last_resort else {})
     assert filed(scene) == [3] * last_resort
 
 
@@ -341,7 +341,7 @@ def test_a_restored_wallet_waits_for_every_source_until_a_claim_presses(stage):
     scene.claim(answer)
     scene.wait(CATCH_UP_SECONDS)
     scene.mine(WINDOW - DOUBT_ENDS - 1)
-    assert (scene.seat.decision.hold, filed(scene)) == (Hold.RESTORED, [])
+    assert (scene.seat.decision.obstacle, filed(scene)) == (Obstacle.RESTORED, [])
     scene.mine()
     assert filed(scene) == [3]
 
@@ -353,7 +353,7 @@ def test_a_restored_wallet_plays_on_once_every_source_has_replied(stage):
     scene.look()
     scene.wait(CATCH_UP_SECONDS)
     seat = scene.seat
-    assert (seat.chain.seq, seat.record.doubt, seat.awaits_choice) == (4, Doubt.NONE, True)
+    assert (seat.transcript.seq, seat.record.doubt, seat.awaits_choice) == (4, Doubt.NONE, True)
 
 
 def test_a_restored_wallet_waits_for_what_an_opponent_who_is_there_may_hold(stage):
@@ -363,9 +363,9 @@ def test_a_restored_wallet_waits_for_what_an_opponent_who_is_there_may_hold(stag
     scene.carry(frames.Have(1))
     scene.look()
     scene.wait(CATCH_UP_SECONDS - 1)
-    assert (scene.seat.chain.seq, scene.seat.caught_up) == (0, False)
+    assert (scene.seat.transcript.seq, scene.seat.caught_up) == (0, False)
     scene.send(scene.heard)
-    assert (scene.seat.chain.receipts, scene.seat.caught_up) == (scene.heard.receipts, True)
+    assert (scene.seat.transcript.receipts, scene.seat.caught_up) == (scene.heard.receipts, True)
 
 
 def test_a_move_that_has_left_outlasts_a_power_cut(stage):
@@ -374,7 +374,7 @@ def test_a_move_that_has_left_outlasts_a_power_cut(stage):
     scene.wallet.replace_store(scene.wallet.disk.image())
     scene.relay.down_until = 1_000
     scene.look()
-    assert scene.seat.chain.receipts == scene.heard.receipts != ()
+    assert scene.seat.transcript.receipts == scene.heard.receipts != ()
 
 
 def test_a_resignation_is_told_and_no_claim_follows(stage):
@@ -519,7 +519,7 @@ def test_a_store_that_is_replaced_under_a_seat_is_taken_for_a_restored_one(stage
         scene.wallet.disk.db = in_memory()
     scene.mine()
     scene.wait(CATCH_UP_SECONDS)
-    assert (scene.seat.chain.seq, scene.seat.decision.hold) == (4, Hold.RESTORED)
+    assert (scene.seat.transcript.seq, scene.seat.decision.obstacle) == (4, Obstacle.RESTORED)
 
 
 def test_a_house_that_has_no_move_still_files(stage, monkeypatch):
@@ -531,7 +531,7 @@ def test_a_house_that_has_no_move_still_files(stage, monkeypatch):
     monkeypatch.setattr(type(scene.seat.game), "bot_move", no_move)
     scene.do(lambda seat: seat.behave(Autonomy(bot=True)))
     scene.claim(scene.heard.prefix(2))
-    assert (scene.seat.chain.seq, scene.seat.awaits_choice, filed(scene)) == (4, True, [3])
+    assert (scene.seat.transcript.seq, scene.seat.awaits_choice, filed(scene)) == (4, True, [3])
 
 
 def test_a_flush_waits_for_the_tower_and_for_no_longer_than_its_bound(stage):
@@ -575,7 +575,7 @@ def resignation(scene):
 def test_the_process_that_played_a_lost_game_agrees_though_a_move_came_twice(stage):
     scene = stage(protocol=2)
     scene.play("a1 a2")
-    scene.send(scene.seat.chain)
+    scene.send(scene.seat.transcript)
     scene.play("b1 b2 a3 c2")
     assert [agreement.pays for agreement in scene.agreements] == [payouts(STAKE, 0)]
 
@@ -585,7 +585,7 @@ def test_a_wallet_that_has_seen_two_versions_of_a_move_leaves_agreeing_to_its_pl
     scene.play("a1 a2")
     scene.send(scene.answered("c3"))
     scene.play("b1 b2 a3 c2")
-    assert (scene.agreements, scene.seat.decision.unsure) == ([], Unsure.DOUBTED)
+    assert (scene.agreements, scene.seat.decision.why_not_agreed) == ([], WhyNotAgreed.DOUBTED)
 
 
 def test_a_finished_game_that_lacks_a_move_of_mine_is_not_agreed_to_unasked(stage):
@@ -594,7 +594,7 @@ def test_a_finished_game_that_lacks_a_move_of_mine_is_not_agreed_to_unasked(stag
     scene.move("a3")
     scene.seat.core.store.spend_seq(scene.node.app.id, 7, b"\2")
     scene.send(scene.answered("c2"))
-    assert (scene.agreements, scene.seat.decision.unsure) == ([], Unsure.DOUBTED)
+    assert (scene.agreements, scene.seat.decision.why_not_agreed) == ([], WhyNotAgreed.DOUBTED)
 
 
 def test_a_close_waits_for_a_refused_filing_for_one_try_only(stage, monkeypatch):
@@ -657,7 +657,7 @@ def test_a_store_that_was_put_back_waits_for_a_source_and_then_overrides(stage):
     assert (scene.seat.decision.needs, filed(scene)) == ((Need.A_SOURCE,), [])
     scene.mine(5)
     scene.wait(CATCH_UP_SECONDS)
-    assert (scene.seat.chain.receipts, filed(scene)) == (scene.heard.receipts, [3])
+    assert (scene.seat.transcript.receipts, filed(scene)) == (scene.heard.receipts, [3])
 
 
 def done(scene):
@@ -721,4 +721,4 @@ def test_a_copy_says_once_that_it_was_behind_and_then_stops_playing_unattended(s
     scene.send(scene.answered())
     scene.wait(CATCH_UP_SECONDS)
     assert told == [Behind(scene.node.app.id)]
-    assert (scene.seat.chain.seq, scene.seat.decision.needs) == (4, (Need.ONE_COPY,))
+    assert (scene.seat.transcript.seq, scene.seat.decision.needs) == (4, (Need.ONE_COPY,))

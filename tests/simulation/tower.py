@@ -7,7 +7,7 @@ from mano.channel.replies import Unreachable
 from mano.node.ledger.execution import body_of
 from mano.service.alerts.alarm import Alarm
 from mano.service.chain.nodes import Nodes
-from mano.tower import tower as duty
+from mano.tower import tower
 from mano.tower.store import SCHEMA, TowerStore
 from mano.wallet.safety.situation import Need
 from tests.simulation.keys import HONEST
@@ -62,7 +62,7 @@ class Tower(_Reached):
         self._database = _Database()
         alarm = Alarm(print, tell=self._alert)
         nodes = Nodes([self._client], None)
-        self._tower = duty.Tower(TowerStore(self._database), nodes, alarm, 1, _at_once)
+        self._tower = tower.Tower(TowerStore(self._database), nodes, alarm, 1, _at_once)
         self._loop.create_task(self._tower.run())
 
     def look(self, seconds=0):

@@ -1,6 +1,6 @@
 """The shipped wallet, watching as `mano watch` does, on a machine that can crash at each step.
 
-This is its `Outside`. The watcher, seat, journal, filer, links and store are the real ones.
+This is its `Platform`. The watcher, seat, journal, filer, links and store are the real ones.
 """
 
 import asyncio

@@ -7,7 +7,7 @@ from mano.channel.agreements import Agreement
 from mano.channel.bodies import AppMove, ClaimAppTimeout, CloseApp, ResignApp, SettleApp
 from mano.channel.pays import payouts
 from mano.channel.receipts import Receipt
-from mano.channel.replay import BadReceipt, Chain
+from mano.channel.replay import BadReceipt, Transcript
 from mano.channel.transactions import TIMESTAMP_TOLERANCE, WITHDRAWAL
 from mano.node.ledger.execution import body_of
 from tests.simulation.keys import CHEAT
@@ -32,7 +32,7 @@ class Witness:
     def saw_block(self):
         node = self._node
         if self.referee is None and node.app.opening_seat is not None:
-            self.referee = Referee(self._wallet.number, Chain.start(node.app.terms()))
+            self.referee = Referee(self._wallet.number, Transcript.start(node.app.terms()))
         if node.claimed:
             self.referee = self.referee.shown(node.claimed)
 
@@ -53,8 +53,8 @@ class Witness:
     def received(self, first_seq, receipts):
         if first_seq + len(receipts) == self.referee.line.seq + 2 and not self.referee.answered:
             with suppress(BadReceipt):
-                chain = self._wallet.seat.chain.branch(first_seq, receipts)
-                self.referee = self.referee.shown(chain)
+                transcript = self._wallet.seat.transcript.branch(first_seq, receipts)
+                self.referee = self.referee.shown(transcript)
 
     def offered(self, agreement):
         seat = self._wallet.number
@@ -68,16 +68,16 @@ class Witness:
         return self._given_the_pot and self._node.ledger.protocol >= 2
 
     def moved_unasked(self, bot_plays):
-        app, chain = self._node.app, self._wallet.seat.chain
+        app, transcript = self._node.app, self._wallet.seat.transcript
         if app.channel and not (bot_plays or app.claim):
-            position = chain.positions[-2]
-            if chain.terms.game.routine_move(position, self._wallet.secrets()) is None:
+            position = transcript.positions[-2]
+            if transcript.terms.game.routine_move(position, self._wallet.secrets()) is None:
                 self.faults.add(Fault.UNBIDDEN)
 
     def released(self, first_seq, receipts):
-        chain = self._wallet.seat.chain.branch(first_seq, receipts, trusted=True)
-        self._signed(chain)
-        return chain
+        transcript = self._wallet.seat.transcript.branch(first_seq, receipts, trusted=True)
+        self._signed(transcript)
+        return transcript
 
     def submitted(self, sent):
         seat = self._wallet.seat
@@ -85,13 +85,13 @@ class Witness:
             case SettleApp():
                 filing, first = self.released(1, body.receipts), self._node.app.claim is None
                 if not self._all_is_its_own and self.referee.is_overreach(
-                    filing, seat.chain, first
+                    filing, seat.transcript, first
                 ):
                     self.faults.add(Fault.OVERREACH)
             case AppMove():
                 move = Receipt(seat.number, body.move, b"")
-                self._signed(seat.chain.extend([move], trusted=True))
-                self._carried(sent, seat.chain.seq + 1)
+                self._signed(seat.transcript.extend([move], trusted=True))
+                self._carried(sent, seat.transcript.seq + 1)
             case ResignApp():
                 self.told_resignation |= sent.message != WITHDRAWAL
         if seat.record.resigned and isinstance(body, SettleApp | ClaimAppTimeout | CloseApp):
@@ -104,15 +104,15 @@ class Witness:
             self.faults.add(Fault.SIGNED_TWICE)
         self._app_moves[seq] = sent
 
-    def _signed(self, chain):
-        seq = chain.seq - (chain.position.turn == self._wallet.number)
+    def _signed(self, transcript):
+        seq = transcript.seq - (transcript.position.turn == self._wallet.number)
         if seq < 1:
             return
-        move = chain.positions[seq - 1], chain.receipts[seq - 1].move
+        move = transcript.positions[seq - 1], transcript.receipts[seq - 1].move
         if seq not in self._moves:
             self._moves[seq] = move
             self._clock.note("honest move", seq)
-            self.referee = self.referee.signed(chain.prefix(seq))
+            self.referee = self.referee.signed(transcript.prefix(seq))
             self.after_a_move()
         elif self._moves[seq] != move:
             self.faults.add(Fault.SIGNED_TWICE)

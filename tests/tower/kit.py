@@ -48,11 +48,13 @@ async def eventually(tower, condition):
 
 async def mined(node, tower, blocks=1):
     height = await node.mine(blocks)
-    await eventually(tower, lambda: any(has_tended(post, height) for post in tower.posts.values()))
+    await eventually(
+        tower, lambda: any(has_tended(watcher, height) for watcher in tower.watchers.values())
+    )
 
 
-def has_tended(post, height):
-    return post.info and post.info.height == height and post.agenda.waiting_since is None
+def has_tended(watcher, height):
+    return watcher.info and watcher.info.height == height and watcher.agenda.waiting_since is None
 
 
 async def troubles(tower):

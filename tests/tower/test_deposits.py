@@ -17,9 +17,9 @@ OPENER_STALLS = [bytes([cell]) for cell in (0, 3, 1, 4, 8, 5)]
 def test_the_tower_files_and_alerts_as_decide_would_with_the_claims_receipts():
     app, info = MemoryChain().start(), NodeInfo(9, bytes(32), FEE, 0, 0, True, None)
     games = [played(app, moves) for moves in (OPENER_WINS, DRAWN, OPENER_STALLS)]
-    chains = [game.prefix(seq) for game in games for seq in range(game.seq + 1)]
+    transcripts = [game.prefix(seq) for game in games for seq in range(game.seq + 1)]
     outcomes = set()
-    for held, claimed, seat in product(chains, chains, (0, 1)):
+    for held, claimed, seat in product(transcripts, transcripts, (0, 1)):
         if not held.seq or ending_in_own_move(held, seat) != held:
             continue
         end = claimed.position

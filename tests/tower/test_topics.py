@@ -85,8 +85,10 @@ async def test_an_offer_is_held_for_its_topic_until_it_is_withdrawn(node, served
     await served.give(CREATOR, app, TOPIC)
     assert await served.held(app) == TOPIC
     await node.apply(CREATOR, ResignApp(app.id))
-    [post] = served.tower.posts.values()
-    await eventually(served.tower, lambda: not (served.tower.holdings.games or post.agenda.in_hand))
+    [watcher] = served.tower.watchers.values()
+    await eventually(
+        served.tower, lambda: not (served.tower.holdings.games or watcher.agenda.in_hand)
+    )
     with pytest.raises(Refused, match="not active"):
         await served.give(CREATOR, app, OTHER)
 

@@ -9,7 +9,7 @@ from mano.channel.replies import Refused, Unreachable
 from mano.service.alerts import supervisor as supervision
 from mano.service.chain.nodehealth import GRACE_BLOCKS
 from mano.tower import holdings, intake
-from mano.tower.post import Post
+from mano.tower.claimwatcher import ClaimWatcher
 from tests.kit.bent import Bent
 from tests.node.kit import FULL_BOARD, FUNDS, GOMOKU_32, OPENER_WINS, SEATS, damaged, settlement
 from tests.tower.kit import cheated_game, eventually, filing, mined, running_tower, troubles
@@ -85,15 +85,15 @@ async def test_a_store_that_cannot_be_written_is_unhealthy_before_any_deposit(no
 async def test_a_task_that_dies_is_an_alert_and_the_claim_is_still_answered(
     node, tmp_path, monkeypatch
 ):
-    async def fail_once(post, reading):
-        monkeypatch.setattr(Post, "take", take)
+    async def fail_once(watcher, reading):
+        monkeypatch.setattr(ClaimWatcher, "take", take)
         raise KeyError("a fault")
 
-    take = Post.take
+    take = ClaimWatcher.take
     monkeypatch.setattr(supervision, "RESTART_SECONDS", 0)
     async with running_tower(tmp_path, node) as tower:
         app = await cheated_game(node, tower)
-        monkeypatch.setattr(Post, "take", fail_once)
+        monkeypatch.setattr(ClaimWatcher, "take", fail_once)
         await mined(node, tower)
         await mined(node, tower)
         assert await claimed_length(node, app) == 3

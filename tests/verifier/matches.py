@@ -4,7 +4,7 @@ from functools import cache
 
 from mano.channel.bodies import CreateApp, JoinApp
 from mano.channel.gamefile import GameFile
-from mano.channel.replay import Chain, Terms
+from mano.channel.replay import Terms, Transcript
 from mano.channel.signatures import Signer
 from mano.channel.stakes import Stakes
 from mano.channel.transactions import sign_transaction
@@ -20,10 +20,12 @@ def signed(sitting, channel=True):
     offer = sign_transaction(SIGNERS[0], GENESIS_HASH, body, fee=1, timestamp=0)
     join = sign_transaction(SIGNERS[1], GENESIS_HASH, JoinApp(offer.id), fee=1, timestamp=0)
     terms = Terms(offer.id, game, players, sitting.positions[0].turn)
-    chain = Chain.start(terms)
+    transcript = Transcript.start(terms)
     for move in sitting.moves:
-        chain = chain.sign(move, SIGNERS[chain.position.turn])
-    return GameFile(GENESIS_HASH, terms.app_id, chain.receipts, terms, stakes=Stakes(offer, join))
+        transcript = transcript.sign(move, SIGNERS[transcript.position.turn])
+    return GameFile(
+        GENESIS_HASH, terms.app_id, transcript.receipts, terms, stakes=Stakes(offer, join)
+    )
 
 
 @cache

@@ -7,7 +7,7 @@ import pytest
 
 from mano.channel.apps import Result, ResultKind
 from mano.channel.bodies import JoinApp, ResignApp
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.signatures import Signer
 from mano.channel.stakes import Stakes
 from mano.channel.transactions import sign_transaction
@@ -90,7 +90,7 @@ def halved():
     whole = signed(Sitting(casino("limbo", rounds=4, ending="chips")).finish())
     game = casino("limbo", rounds=2, ending="chips")
     file = replace(whole, terms=replace(whole.terms, game=game), receipts=whole.receipts[:6])
-    assert Chain.start(file.terms).extend(file.receipts).position.finished
+    assert Transcript.start(file.terms).extend(file.receipts).position.finished
     return file
 
 

@@ -158,7 +158,7 @@ async def test_the_promise_to_withdraw_outlasts_a_crash_and_is_made_of_no_other_
 async def test_a_stale_claim_and_its_override_are_told_once_and_kept(world, table, capfd):
     game_id, honest, cheat = table
     alternate(game_id, honest, cheat, "a1 b2 c3")
-    cheat.file(honest.chain(game_id).prefix(2))
+    cheat.file(honest.transcript(game_id).prefix(2))
     block = world.api("/node/info")["height"]
     notes = [
         f"The opponent filed a stale claim in block {block:,}, with 2 of the game's 3 receipts.",
@@ -184,8 +184,8 @@ async def test_a_stale_claim_and_its_override_are_told_once_and_kept(world, tabl
 async def test_a_claim_overridden_while_i_was_away_is_told_too(world, table, blocks, listed):
     game_id, honest, cheat = table
     alternate(game_id, honest, cheat, "a1 b2 c3")
-    cheat.file(honest.chain(game_id).prefix(2))
-    honest.file(honest.chain(game_id))  # As a tower does, with no seat looking.
+    cheat.file(honest.transcript(game_id).prefix(2))
+    honest.file(honest.transcript(game_id))  # As a tower does, with no seat looking.
     world.mine(blocks)
     async with at_table(honest) as mine:
         told = (await mine.row(listed))["next"]
@@ -195,7 +195,7 @@ async def test_a_claim_overridden_while_i_was_away_is_told_too(world, table, blo
 async def test_a_claim_that_held_every_move_is_not_called_stale_once_i_answer(world, table):
     game_id, opener, other = table
     opener.move(game_id, "b2")
-    opener.file(opener.chain(game_id))
+    opener.file(opener.transcript(game_id))
     async with at_table(other) as mine:
         await mine.ask(f"/games/{game_id}/moves", {"move": "a1", "seq": 2})
         page = await mine.page(game_id)

@@ -29,7 +29,7 @@ from mano.wallet.api.views.seat import SeatView
 from mano.wallet.play import stakes
 from mano.wallet.play.core import Core, id_digits, locked
 from mano.wallet.play.events import Ended, Event, Part, Recovered, Trouble
-from mano.wallet.play.platform import Outside
+from mano.wallet.play.platform import Platform
 from mano.wallet.play.seat import ONLY_LOOKING, Autonomy, Seat
 from mano.wallet.play.stakes import PLAY_MONEY, Quote
 from mano.wallet.play.watcher import Watcher, sitting, watching
@@ -65,7 +65,7 @@ class Funds:
 class BaseWallet:
     """A game is named by its `App.id`, amounts are in units, and a refusal is a `ManoError`."""
 
-    def __init__(self, account: Account, keys: Keys | None, outside: Outside) -> None:
+    def __init__(self, account: Account, keys: Keys | None, platform: Platform) -> None:
         self.account = account
         self._unread: deque[Event | Alert] = deque(maxlen=MOST_UNREAD)
         self._listeners: list[Callable[[Event | Alert], None]] = []
@@ -73,7 +73,7 @@ class BaseWallet:
         self._ended = Recent[int, Seat](MOST_ENDED_SEATS)
         self.changed = Notifier()
         """Notified whenever a view, an alert or the balance may have changed."""
-        self._core = Core(account, keys, outside, self._report)
+        self._core = Core(account, keys, platform, self._report)
         self.changed = self._core.changed
         self._watcher = Watcher(self._core, ONLY_LOOKING)
         self.friends = Friends(self._core)
@@ -243,7 +243,7 @@ class BaseWallet:
 
     async def give_topic(self) -> str | None:
         """Give the towers the settings' topic now. If none takes it, say why."""
-        self._core.keep_house()
+        self._core.refresh_store_and_settings()
         seats = list(self._watcher.seats.values())
         for seat in seats:
             seat.review()

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from pathlib import Path
 
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.service.alerts.alert import Alert
 from mano.service.runtime.tasks import alongside
 from mano.wallet.api.views.news import is_alarming, news_line
@@ -16,8 +16,8 @@ log = logging.getLogger(__name__)
 
 
 async def play_game(
-    home: Path | str, passphrase: str, game_id: str, choose: Callable[[Chain], str]
-) -> Chain:
+    home: Path | str, passphrase: str, game_id: str, choose: Callable[[Transcript], str]
+) -> Transcript:
     """Play one of the wallet's games until its result is filed, and give its receipts.
 
     `choose` is given the game so far, and answers as a person would type. It runs on a thread, so
@@ -29,7 +29,7 @@ async def play_game(
         app = await wallet.find(game_id)
         async with wallet.watching(Autonomy(), app.id), alongside(wallet.raise_alerts()):
             view = await (await wallet.game(app.id)).play(choose)
-        return view.chain or Chain.start(view.app.terms())
+        return view.transcript or Transcript.start(view.app.terms())
 
 
 def _log(event: Event | Alert) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from mano.channel.gamefile import GameFile
 from mano.channel.pays import Pays
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.wallet.api.view import view_of
@@ -19,7 +19,7 @@ from mano.wallet.play.events import Part
 from mano.wallet.play.seat import Seat
 
 FILING_BLOCKS = 4
-"""How long `see_through` waits for a filing's block."""
+"""How long `wait_for_filing` waits for a filing's block."""
 SEEN_SECONDS = 10
 """And for the watcher to see a move that is in a block."""
 
@@ -46,28 +46,28 @@ class GameHandle:
     def caution(self, text: str, seq: int) -> str:
         """What a person should hear before this is signed as move `seq`, if anything."""
         seat = self._seat
-        if not seat.started or seq <= seat.chain.seq or seat.move_pending:
+        if not seat.started or seq <= seat.transcript.seq or seat.move_pending:
             return ""
         move = actions.compose_move(seat, text, seq)
-        return seat.game.caution(seat.chain.position, move)
+        return seat.game.caution(seat.transcript.position, move)
 
     async def move(self, text: str, seq: int | None = None) -> int:
         """Make a move as a person would type it, and give its number. With `seq`, it may repeat."""
         await self.until(lambda view: view.informed or view.app.ended)
         return actions.make_move(self._seat, text, seq)
 
-    async def play(self, choose: Callable[[Chain], str]) -> SeatView:
-        """Play until the result is filed. `choose` runs on a thread, and is asked no duties."""
+    async def play(self, choose: Callable[[Transcript], str]) -> SeatView:
+        """Play until the result is filed. `choose` runs on a thread, for no routine move."""
         seat = self._seat
         self.behave(scripted=True)
         while not (view := await self.until(lambda now: now.done or now.awaits_choice)).done:
-            chain = seat.chain
-            text = await self._core.outside.think(partial(choose, chain))
+            transcript = seat.transcript
+            text = await self._core.platform.think(partial(choose, transcript))
             seat.review()
             if self.view.second_copy:
                 raise second_copy()
-            if seat.awaits_choice and seat.chain.position == chain.position:
-                await self.move(text, chain.seq + 1)
+            if seat.awaits_choice and seat.transcript.position == transcript.position:
+                await self.move(text, transcript.seq + 1)
         return view
 
     def claim(self) -> None:
@@ -105,14 +105,14 @@ class GameHandle:
         seat = self._seat
         if (file.genesis_hash, file.app_id) != (self._core.info.genesis_hash, seat.app.id):
             raise ManoError("the file is of another game, or another chain", "wrong_chain")
-        held, agrees = seat.chain.seq, actions.take_file(seat, file)
+        held, agrees = seat.transcript.seq, actions.take_file(seat, file)
         seat.review()
         if not agrees:
             message = "the file's moves part from those that this wallet holds, so it was not taken"
             raise ManoError(message, "fork")
         return max(len(file.receipts) - held, 0)
 
-    async def see_through(self, *, wait: bool = True) -> str | None:
+    async def wait_for_filing(self, *, wait: bool = True) -> str | None:
         """Send what the game needs on chain and `wait` for its block, or say why that failed."""
         seat, changed, block_time = self._seat, self._core.changed, self._core.info.block_time
         await changed.until(lambda: seat.filer.job.idle)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from mano.channel.accounts import Account
 from mano.channel.apps import App, Status
 from mano.channel.entries import AccountEntry
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.replies import Refused, Unreachable
 from mano.rules.errors import ManoError
 from mano.wallet.api.friends import Friends
@@ -61,9 +61,9 @@ class History:
                 receipts = await core.node.receipts(app.id)
         if app.opening_seat is None:
             raise ManoError(f"game {game.id} ended before it began", "not_active")
-        chain = Chain.start(app.terms()).extend(receipts, trusted=not app.channel)
+        transcript = Transcript.start(app.terms()).extend(receipts, trusted=not app.channel)
         secrets = core.keys.secrets(self._genesis_hash, app.id) if core.unlocked else None
-        return Replay(game, chain, secrets)
+        return Replay(game, transcript, secrets)
 
     async def _keep(self, apps: list[App]) -> None:
         """Games that ended unwatched, or before a restore. A store that fails only keeps less."""

@@ -10,7 +10,7 @@ from mano.wallet.play.core import Core
 from mano.wallet.play.seat import Seat
 from mano.wallet.safety.closing import gives_me_the_pot
 from mano.wallet.safety.forks import ending_in_own_move
-from mano.wallet.safety.situation import Resignation, Unasked
+from mano.wallet.safety.situation import AutoMove, Resignation
 from mano.wallet.safety.worth import pot_to, worth
 
 
@@ -18,17 +18,17 @@ def view_of(seat: Seat) -> SeatView:
     core, app, record, decision = seat.core, seat.app, seat.record, seat.decision
     phase = _phase(seat)
     unseen = phase is Phase.THEIR_TURN and app.channel and not core.unlocked
-    chosen, backups = dict[int, Unasked](), tuple[Backup, ...]()
+    chosen, backups = dict[int, AutoMove](), tuple[Backup, ...]()
     # A store that fails is the seat's to report, and must not end the program that is looking.
     with suppress(sqlite3.Error):
-        chosen, backups = (seat.unasked, _backups(seat)) if seat.started else (chosen, backups)
+        chosen, backups = (seat.auto_move, _backups(seat)) if seat.started else (chosen, backups)
     agreement = seat.agreements.mine if seat.started else None
     return SeatView(
         app,
         seat.number,
         core.info,
         phase,
-        chain=seat.chain if seat.started else None,
+        transcript=seat.transcript if seat.started else None,
         chosen=chosen,
         informed=seat.caught_up or not seat.started,
         awaits_choice=seat.awaits_choice,
@@ -37,7 +37,7 @@ def view_of(seat: Seat) -> SeatView:
         may_resign=phase is not Phase.WITHDRAWING
         and not (record.resigned or resignation_bar(seat)),
         may_agree=_awaits_agreement(seat),
-        unsure=decision.unsure,
+        why_not_agreed=decision.why_not_agreed,
         agreed=agreement.pays if agreement else None,
         agreement_sent=record.agreement_sent,
         closing=decision.close is not None,
@@ -54,7 +54,7 @@ def view_of(seat: Seat) -> SeatView:
         delivery=_delivery(seat),
         backups=backups,
         backing_up=not seat.towers_idle(),
-        relay_unasked=unseen and bool(core.relays),
+        relay_skipped=unseen and bool(core.relays),
         troubles=tuple(seat.troubles.values()),
         secrets=seat.secrets if core.unlocked else None,
     )
@@ -62,7 +62,7 @@ def view_of(seat: Seat) -> SeatView:
 
 def view_of_ended(core: Core, app: App) -> SeatView:
     """For a list, where replaying the receipts would cost too much."""
-    chosen = {seq: why for seq, (_, why) in core.store.unasked(app.id).items()}
+    chosen = {seq: why for seq, (_, why) in core.store.auto_move(app.id).items()}
     seat, stale = core.seat_in(app), _stale_claims(core, app)
     return SeatView(app, seat, core.info, Phase.ENDED, chosen=chosen, done=True, stale_claims=stale)
 
@@ -79,7 +79,7 @@ def _phase(seat: Seat) -> Phase:
         return Phase.ENDED
     if app.status is Status.OPEN:
         return Phase.WITHDRAWING if seat.withdrawing else Phase.OFFERED
-    finished = seat.started and seat.chain.position.finished
+    finished = seat.started and seat.transcript.position.finished
     if gives_me_the_pot(app, seat.decision.close) and not (finished and _has_won_all(seat)):
         return Phase.CLOSING
     if finished:
@@ -95,13 +95,13 @@ def _phase(seat: Seat) -> Phase:
 
 def _has_won_all(seat: Seat) -> bool:
     app, number = seat.app, seat.number
-    return worth(app, number, seat.chain.position) == pot_to(app, number)[number]
+    return worth(app, number, seat.transcript.position) == pot_to(app, number)[number]
 
 
 def _awaits_agreement(seat: Seat) -> bool:
     """Who has won it all needs only the other's. A seat that is sure is about to give its own."""
     decision = seat.decision
-    about_to = seat.autonomy.acts and (decision.unsure is None or not seat.towers_idle())
+    about_to = seat.autonomy.acts and (decision.why_not_agreed is None or not seat.towers_idle())
     return decision.may_agree and seat.caught_up and not (about_to or _has_won_all(seat))
 
 
@@ -117,5 +117,5 @@ def _delivery(seat: Seat) -> Delivery:
 def _backups(seat: Seat) -> tuple[Backup, ...]:
     if not seat.app.channel or seat.app.ended:
         return ()
-    wanted = ending_in_own_move(seat.chain, seat.number).seq
+    wanted = ending_in_own_move(seat.transcript, seat.number).seq
     return tuple(Backup(at.tower, at.seq, at.seq >= wanted, at.problem) for at in seat.backups)

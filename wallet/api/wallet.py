@@ -16,7 +16,7 @@ from mano.service.runtime.tasks import alongside, now
 from mano.wallet.api.base import BaseWallet
 from mano.wallet.api.turns import Waits, my_turns
 from mano.wallet.platform.native.disk import back_up
-from mano.wallet.platform.native.platform import Machine
+from mano.wallet.platform.native.platform import NativePlatform
 from mano.wallet.play.chains import switch_chain
 from mano.wallet.play.seat import Autonomy
 from mano.wallet.play.watcher import watching
@@ -47,7 +47,7 @@ class Wallet(BaseWallet):
         settings: Callable[[], Settings],
         autonomy: Autonomy | None,
     ) -> None:
-        super().__init__(account, keys, Machine(home, settings))
+        super().__init__(account, keys, NativePlatform(home, settings))
         self._autonomy = autonomy
         self._exits = AsyncExitStack()
 
@@ -117,7 +117,7 @@ class Wallet(BaseWallet):
 
     async def switch_chain(self, node: str, *, force: bool = False) -> bytes:
         """Move to this node's chain, unless that leaves a game unwatched. Open the wallet anew."""
-        info = await self._core.outside.node(node).info()
+        info = await self._core.platform.node(node).info()
         await switch_chain(self._core, info, force=force)
         return info.genesis_hash
 

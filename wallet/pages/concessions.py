@@ -6,10 +6,10 @@ from mano.wallet.api.views.seat import SeatView
 
 def concession(view: SeatView, text: str, seq: int) -> str:
     """What it costs, if `text` is a step beside the board that ends the game without a win."""
-    chain, prompt, secrets = view.chain, view.prompt, view.secrets
-    if not (chain and prompt and secrets and view.awaits_choice and seq == view.seq + 1):
+    transcript, prompt, secrets = view.transcript, view.prompt, view.secrets
+    if not (transcript and prompt and secrets and view.awaits_choice and seq == view.seq + 1):
         return ""
-    game, position = chain.terms.game, chain.position
+    game, position = transcript.terms.game, transcript.position
     moves = [game.parse_move(position, step.text, secrets) for step in prompt.steps if step.final]
     if not moves or (move := game.parse_move(position, text, secrets)) not in moves:
         return ""

@@ -7,8 +7,8 @@ from mano.channel.amounts import format_amount
 from mano.channel.apps import App, Status, short_id
 from mano.channel.fields import Json
 from mano.channel.invitation import Invitation
-from mano.rules.casino.duties import MOST_CLIENT_TEXT_BYTES
 from mano.rules.casino.match import Casino
+from mano.rules.casino.routine import MOST_CLIENT_TEXT_BYTES
 from mano.rules.errors import ManoError
 from mano.service.render.durations import span
 from mano.service.render.pictures import prompt_json, scene_json
@@ -163,10 +163,10 @@ def _on_stopping(session: Session, app_id: int) -> str:
 
 
 def _play(view: SeatView) -> Json:
-    if view.chain is None:
+    if view.transcript is None:
         return {}
     shown = picture(view)
-    if not isinstance(view.chain.terms.game, Casino):
+    if not isinstance(view.transcript.terms.game, Casino):
         latest = view.moves(view.seq - MOST_MOVES_LISTED + 1)
         return {**shown, "moves": list(map(_move_row, reversed(latest)))}
     text = view.secrets.client_text if view.secrets else ""
@@ -174,8 +174,8 @@ def _play(view: SeatView) -> Json:
     chosen = [move for seq in reversed(status.choices(view)) for move in view.moves(seq, seq)]
     return {
         **shown,
-        "finished": view.chain.position.finished,
-        "rounds": round_list(view.chain, view.seat),
+        "finished": view.transcript.position.finished,
+        "rounds": round_list(view.transcript, view.seat),
         "moves": list(map(_move_row, chosen)),
         "seed_text": {"text": text, "most_bytes": MOST_CLIENT_TEXT_BYTES},
     }

@@ -39,7 +39,7 @@ class Past:
         replay = self._replay
         if seq is None or replay is None or replay.game.id != game_id:
             replay = self._replay = await self._wallet.history.replay(game_id)
-        length = replay.chain.seq
+        length = replay.transcript.seq
         if (seq := length if seq is None else seq) > length:
             raise ManoError(f"the game has no move {seq}", "wrong_seq")
         move = asdict(replay.move(seq)) if seq else None

@@ -1,14 +1,14 @@
 """A match's finished rounds: as a list, and each as the verifier's inputs."""
 
 from mano.channel.fields import Json
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.rules.casino.match import Casino
 from mano.rules.casino.rounds import Round, latest_rounds
 from mano.rules.errors import ManoError
 from mano.verifier.notation import write_result
 
 
-def round_list(chain: Chain, viewer: int) -> list[Json]:
+def round_list(transcript: Transcript, viewer: int) -> list[Json]:
     """The latest first."""
     return [
         {
@@ -17,7 +17,7 @@ def round_list(chain: Chain, viewer: int) -> list[Json]:
             "result": _result(played, viewer),
             "commitment": played.commitment,
         }
-        for played in latest_rounds(chain.positions, chain.moves)
+        for played in latest_rounds(transcript.positions, transcript.moves)
     ]
 
 
@@ -33,9 +33,9 @@ def _result(played: Round, viewer: int) -> str:
     return f"{'your opponent' if played.house == viewer else 'you'} {played.outcome}"
 
 
-def round_inputs(chain: Chain | None, nonce: int) -> Json:
-    if chain and isinstance(chain.terms.game, Casino):
-        for played in latest_rounds(chain.positions, chain.moves):
+def round_inputs(transcript: Transcript | None, nonce: int) -> Json:
+    if transcript and isinstance(transcript.terms.game, Casino):
+        for played in latest_rounds(transcript.positions, transcript.moves):
             if played.nonce == nonce:
                 return {"scheme": played.table.name, "inputs": inputs_of(played)}
     raise ManoError(f"this game has no finished round {nonce + 1}", "unknown_round")

@@ -103,7 +103,7 @@ async def catalog(session: Session) -> Json:
 @route("POST", "/faucet")
 async def faucet(session: Session, body: Fields) -> Json:
     paid = await session.wallet.faucet()
-    session.see_through(Pending("The faucet's payment"), partial(session.wallet.confirm, paid))
+    session.start_pending(Pending("The faucet's payment"), partial(session.wallet.confirm, paid))
     return {}
 
 
@@ -162,7 +162,7 @@ async def stake(session: Session, body: Fields) -> Json:
     quote, sent = await session.quotes.accept(_text(body, "quote"), force := body.boolean("force"))
     if isinstance(quote.body, JoinApp):
         app_id = quote.body.app_id
-        session.see_through(Pending("Your join", app_id), partial(session.wallet.confirm, sent))
+        session.start_pending(Pending("Your join", app_id), partial(session.wallet.confirm, sent))
         return {"id": short_id(app_id)}
     session.see_offer_through(sent, quote.reserved_for is not None, force)
     return {"id": short_id(sent.id)}
@@ -214,7 +214,7 @@ async def resign(session: Session, body: Fields, game_id: str) -> Json:
 
 @route("GET", _GAME + "/rounds/([0-9]{1,4})")
 async def round_to_verify(session: Session, game_id: str, nonce: str) -> Json:
-    return round_inputs((await _game(session, game_id)).view.chain, int(nonce))
+    return round_inputs((await _game(session, game_id)).view.transcript, int(nonce))
 
 
 @route("GET", f"{_GAME}/file")

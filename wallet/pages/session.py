@@ -74,7 +74,7 @@ class Session:
 
         self.offered.add(sent.id)
         self.wallet.note_page_offer(sent.id)
-        self.see_through(Pending("Your offer", sent.id), wait)
+        self.start_pending(Pending("Your offer", sent.id), wait)
 
     def resume(self) -> None:
         """Offers may have crossed as the last session ended. Call it once the wallet watches."""
@@ -84,7 +84,7 @@ class Session:
                 and view.phase is Phase.OFFERED
                 and app.opponent
             ):
-                self.see_through(Pending("Your offer", app.id), partial(self._uncross, app.id))
+                self.start_pending(Pending("Your offer", app.id), partial(self._uncross, app.id))
 
     async def _uncross(self, app_id: int, force: bool = False) -> None:
         try:
@@ -93,7 +93,7 @@ class Session:
         except ManoError as error:
             self._fail(f"Your offer was made, but then: {error}")
 
-    def see_through(self, pending: Pending, work: Callable[[], Awaitable[object]]) -> None:
+    def start_pending(self, pending: Pending, work: Callable[[], Awaitable[object]]) -> None:
         """Wait for a block in the background, so that a page may be reloaded meanwhile."""
 
         async def wait() -> None:

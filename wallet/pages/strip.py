@@ -31,7 +31,7 @@ def headline(view: SeatView) -> Json:
 
 
 def _result(view: SeatView) -> tuple[str, str]:
-    ending = view.app.result if view.app.ended else view.chain and view.chain.position
+    ending = view.app.result if view.app.ended else view.transcript and view.transcript.position
     if not ending:
         return "Cancelled", "muted"
     if ending.winner_seat is None:
@@ -41,7 +41,7 @@ def _result(view: SeatView) -> tuple[str, str]:
 
 def whereabouts(view: SeatView) -> list[Json]:
     """Who has my last move. `ok` is None where there is nothing to expect."""
-    if view.chain is None or view.app.ended:
+    if view.transcript is None or view.app.ended:
         return []
     if view.phase is not Phase.SENDING and not any(move.mine for move in view.moves(view.seq - 1)):
         return [_check(None, "You have not moved yet")]
@@ -63,7 +63,7 @@ def _check(ok: bool | None, text: str) -> Json:
 def clock(view: SeatView) -> Json | None:
     """The standing claim's window, or the time for a move on chain."""
     app, left, block_time = view.app, view.blocks_left, view.info.block_time
-    if left is None or view.chain is None:
+    if left is None or view.transcript is None:
         return None
     if app.claim is None:
         label = "Your time to move" if app.turn == view.seat else "The opponent's time to move"

@@ -14,24 +14,24 @@ from mano.wallet.play.seat import Seat
 from mano.wallet.safety import drafts
 from mano.wallet.safety.closing import can_close
 from mano.wallet.safety.decide import may_concede, without_unsynced
-from mano.wallet.safety.situation import Decision, Doubt, Hold
+from mano.wallet.safety.situation import Decision, Doubt, Obstacle
 from mano.wallet.safety.worth import pot_to
 
-_HOLDS = {
-    Hold.NOT_STARTED: "the game has not started: it needs an opponent, and then two blocks",
-    Hold.OVER: "the game is over",
-    Hold.NOT_MY_TURN: "it is not your turn",
-    Hold.ALREADY_SIGNED: "your move is signed already, and on its way to the chain",
-    Hold.MY_TURN: "it is your turn: a claim now would put you on the clock",
-    Hold.TOO_EARLY: "the opponent has until block {app.deadline_height:,} to move",
-    Hold.CLAIMED: "a claim of {app.claim.final_seq} receipts already stands",
-    Hold.RESIGNED: "you have resigned this game",
-    Hold.CLOSING: "the opponent has resigned, and the pot is yours without another move",
-    Hold.UNHEARD: (
+_OBSTACLES = {
+    Obstacle.NOT_STARTED: "the game has not started: it needs an opponent, and then two blocks",
+    Obstacle.OVER: "the game is over",
+    Obstacle.NOT_MY_TURN: "it is not your turn",
+    Obstacle.ALREADY_SIGNED: "your move is signed already, and on its way to the chain",
+    Obstacle.MY_TURN: "it is your turn: a claim now would put you on the clock",
+    Obstacle.TOO_EARLY: "the opponent has until block {app.deadline_height:,} to move",
+    Obstacle.CLAIMED: "a claim of {app.claim.final_seq} receipts already stands",
+    Obstacle.RESIGNED: "you have resigned this game",
+    Obstacle.CLOSING: "the opponent has resigned, and the pot is yours without another move",
+    Obstacle.UNHEARD: (
         "no relay or tower has confirmed its moves since this wallet started, so it may be an old "
         "copy: bring one back, or play without them by --relay none --tower none"
     ),
-    Hold.RESTORED: (
+    Obstacle.RESTORED: (
         "this wallet was restored, copied or upgraded, and neither moves nor claims until its "
         "relays and towers give their receipts: bring them back, or leave out one that is gone "
         "with --relay or --tower"
@@ -42,11 +42,13 @@ _HOLDS = {
 def compose_move(seat: Seat, text: str, seq: int | None = None) -> bytes:
     """The legal move that `text` means now. `seq` pins the position that it was meant for."""
     seat.review()
-    if hold := seat.decision.hold:
-        raise ManoError(_HOLDS[hold], hold.value)
-    if seq not in (None, seat.chain.seq + 1):
-        raise ManoError(f"the next move is number {seat.chain.seq + 1}, not {seq}", "wrong_seq")
-    return seat.game.parse_move(seat.chain.position, text, seat.secrets)
+    if obstacle := seat.decision.obstacle:
+        raise ManoError(_OBSTACLES[obstacle], obstacle.value)
+    if seq not in (None, seat.transcript.seq + 1):
+        raise ManoError(
+            f"the next move is number {seat.transcript.seq + 1}, not {seq}", "wrong_seq"
+        )
+    return seat.game.parse_move(seat.transcript.position, text, seat.secrets)
 
 
 def make_move(seat: Seat, text: str, seq: int | None = None) -> int:
@@ -54,7 +56,7 @@ def make_move(seat: Seat, text: str, seq: int | None = None) -> int:
     if seq is not None and _already_made(seat, text, seq):
         return seq
     move = compose_move(seat, text, seq)
-    seq = seat.chain.seq + 1
+    seq = seat.transcript.seq + 1
     seat.sign(move)
     if seat.record.doubt is Doubt.SECOND_COPY:
         # The player has heard of the other copy, and plays on from this one.
@@ -66,18 +68,18 @@ def make_move(seat: Seat, text: str, seq: int | None = None) -> int:
 def _already_made(seat: Seat, text: str, seq: int) -> bool:
     if not seat.started:
         return False
-    chain, game = seat.chain, seat.game
-    if 1 <= seq <= chain.seq and chain.terms.seat_at(seq) == seat.number:
-        made = chain.receipts[seq - 1].move
+    transcript, game = seat.transcript, seat.game
+    if 1 <= seq <= transcript.seq and transcript.terms.seat_at(seq) == seat.number:
+        made = transcript.receipts[seq - 1].move
     elif pending := seat.core.store.signed_move(seat.app.id, seq):
         made = pending[0]
     else:
         return False
-    position = chain.positions[seq - 1]
+    position = transcript.positions[seq - 1]
     meant = game.parse_move(position, text, seat.secrets)
     if not game.same_choice(position, made, meant, seat.secrets):
         words = game.describe_move(position, made)
-        raise ManoError(f"move {seq} is already signed, as {words}", Hold.ALREADY_SIGNED.value)
+        raise ManoError(f"move {seq} is already signed, as {words}", Obstacle.ALREADY_SIGNED.value)
     return True
 
 
@@ -90,7 +92,7 @@ def take_file(seat: Seat, file: GameFile) -> bool:
         if agreement.seat != seat.number:
             seat.agreements.take(agreement)
     moves = [receipt.move for receipt in file.receipts]
-    return seat.chain.moves[: len(moves)] == moves
+    return seat.transcript.moves[: len(moves)] == moves
 
 
 async def settlements_now(seat: Seat) -> list[Transaction]:
@@ -117,26 +119,26 @@ def _without_patience(seat: Seat) -> Decision:
     decision, behind = seat.decision, seat.core.nodes.behind
     if decision.close and not decision.filing:
         return decision
-    if hold := decision.claim_hold:
-        reason = Hold.NOT_STARTED if hold is Hold.OVER else hold
-        raise ManoError(_HOLDS[hold].format(app=seat.app), reason.value)
+    if obstacle := decision.claim_obstacle:
+        reason = Obstacle.NOT_STARTED if obstacle is Obstacle.OVER else obstacle
+        raise ManoError(_OBSTACLES[obstacle].format(app=seat.app), reason.value)
     if behind and decision.deadline is None:
         raise behind
-    return decision if decision.sends else replace(decision, filing=seat.chain)
+    return decision if decision.sends else replace(decision, filing=seat.transcript)
 
 
 def agreement_bar(seat: Seat) -> ManoError | None:
     """Why the player cannot agree to a result now."""
     app = seat.app
     if app.ended:
-        return ManoError(_HOLDS[Hold.OVER], Hold.OVER.value)
+        return ManoError(_OBSTACLES[Obstacle.OVER], Obstacle.OVER.value)
     if not app.channel:
         return ManoError("a game on chain is paid as soon as it ends", "not_channel")
     if not can_close(app, seat.core.info.protocol):
         return needs_upgrade("closing by agreement")
     if seat.record.resigned:
-        return ManoError(_HOLDS[Hold.RESIGNED], Hold.RESIGNED.value)
-    if not (seat.started and seat.chain.position.finished):
+        return ManoError(_OBSTACLES[Obstacle.RESIGNED], Obstacle.RESIGNED.value)
+    if not (seat.started and seat.transcript.position.finished):
         message = "the game has no result to agree to yet: to give it up, resign"
         return ManoError(message, "not_finished")
     return None
@@ -147,7 +149,7 @@ def agree(seat: Seat, meant: Pays | None = None) -> None:
     seat.review()
     if bar := agreement_bar(seat):
         raise bar
-    pays, given = seat.app.price(seat.chain.position), seat.agreements.mine
+    pays, given = seat.app.price(seat.transcript.position), seat.agreements.mine
     if meant not in (None, pays):
         raise ManoError("the result has changed since it was shown: look again", "wrong_pay")
     if given is None or given.pays != pays:
@@ -158,15 +160,15 @@ def agree(seat: Seat, meant: Pays | None = None) -> None:
 def resignation_bar(seat: Seat) -> ManoError | None:
     """Why the player can neither withdraw nor concede now."""
     app = seat.app
-    if app.ended or (seat.started and seat.chain.position.finished):
-        return ManoError(_HOLDS[Hold.OVER], Hold.OVER.value)
+    if app.ended or (seat.started and seat.transcript.position.finished):
+        return ManoError(_OBSTACLES[Obstacle.OVER], Obstacle.OVER.value)
     if app.status is not Status.OPEN and not may_concede(app, seat.number):
         message = "on chain, a game's creator can resign only once a move of theirs is in a block"
         return ManoError(message, "not_moved")
     if seat.decision.close:
-        return ManoError(_HOLDS[Hold.CLOSING], Hold.CLOSING.value)
+        return ManoError(_OBSTACLES[Obstacle.CLOSING], Obstacle.CLOSING.value)
     paid_at_once = seat.started and seat.core.info.protocol >= 2
-    if paid_at_once and seat.game.owes_reveal(seat.chain.position, 1 - seat.number):
+    if paid_at_once and seat.game.owes_reveal(seat.transcript.position, 1 - seat.number):
         message = "the opponent owes a reveal, and resigning now would pay them even for a lie"
         return ManoError(message, "reveal_owed")
     return None
@@ -189,7 +191,7 @@ def resign(seat: Seat, *, withdraw: bool) -> Transaction | None:
     elif can_close(app, core.info.protocol):
         give(core, app, pot_to(app, 1 - seat.number), resigned=True)
     else:
-        core.store.promise(app.id)
+        core.store.mark_unsynced(app.id)
         core.store.amend(app.id, resigned=True)
     seat.resigning = True
     seat.review()

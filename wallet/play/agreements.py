@@ -16,7 +16,7 @@ def give(core: Core, app: App, pays: Pays, **changes: bool) -> None:
     """Store my agreement, in one write with any `changes` of the record. The links send it."""
     signer, genesis_hash = core.keys.signer, core.info.genesis_hash
     agreement = Agreement.signed(signer, genesis_hash, app.id, core.seat_in(app), pays)
-    core.store.promise(app.id)
+    core.store.mark_unsynced(app.id)
     core.store.amend(app.id, agreement=agreement.encode(), agreement_sent=False, **changes)
 
 

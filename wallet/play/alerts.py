@@ -46,7 +46,7 @@ def seat_alerts(seat: Seat, patient: bool) -> Iterator[Alert]:
         why = refusal.cause if refusal else "the node took it, and has put it in no block"
         yield Alert.of_stall(why, *about)
     # One failed visit may be a restart, and a tower that was due no move lacks none.
-    has_moves = seat.started and ending_in_own_move(seat.chain, seat.number).seq > 0
+    has_moves = seat.started and ending_in_own_move(seat.transcript, seat.number).seq > 0
     excused = [link.url for link in seat.towers if not has_moves or (patient and link.failures < 2)]
     excused += [Part.TOPIC] if patient and seat.topic.failures < 2 else []
     troubles = {at: trouble for at, trouble in seat.troubles.items() if at not in excused}

@@ -10,7 +10,7 @@ from mano.wallet.play.core import Core
 
 async def switch_chain(core: Core, to: NodeInfo, *, force: bool = False) -> None:
     """Pin the chain of `to`. The wallet still has its old settings, which are kept for a return."""
-    store, pinned = core.store, core.store.chain()
+    store, pinned = core.store, core.store.pinned_chain()
     if pinned and pinned[0] != to.genesis_hash:
         if not force and (left := await _unfinished(core, pinned[0])):
             raise ManoError(

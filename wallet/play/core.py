@@ -21,9 +21,9 @@ from mano.service.chain.proofs import prove_effect
 from mano.service.runtime.database import is_damage
 from mano.service.runtime.tasks import Notifier, now
 from mano.wallet.play.events import Event, Part, SetAside, Troubles
-from mano.wallet.play.platform import Keys, Node, Outside
+from mano.wallet.play.platform import KeySource, Platform, WalletNodeApi
 from mano.wallet.safety.drafts import Draft
-from mano.wallet.store.database import Outlay, Store
+from mano.wallet.store.database import Outlay, WalletStore
 
 OUTAGE_SECONDS = 60
 """How long a wait for a transaction's block outlasts a node that is down."""
@@ -37,16 +37,16 @@ class Core:
     def __init__(
         self,
         account: Account,
-        keys: Keys | None,
-        outside: Outside,
+        keys: KeySource | None,
+        platform: Platform,
         report: Callable[[Event], None] = lambda event: None,
     ) -> None:
         self.account = account
         self._keys = keys
-        self.outside = outside
+        self.platform = platform
         self.report = report
-        self.settings = outside.settings()
-        self.store = Store(outside.disk)
+        self.settings = platform.settings()
+        self.store = WalletStore(platform.disk)
         self.changed = Notifier()
         self.tasks = Supervisor(self.changed)
         self.troubles = Troubles(None, report)
@@ -55,8 +55,8 @@ class Core:
         self.withdrawn: set[int] = set()
         self._suspect = False
         self._set_aside: str | None = None
-        genesis_hash, height = self.store.chain() or (None, 0)
-        nodes = [outside.node(url) for url in self.settings.nodes]
+        genesis_hash, height = self.store.pinned_chain() or (None, 0)
+        nodes = [platform.node(url) for url in self.settings.nodes]
         self.nodes = Nodes(nodes, genesis_hash, height, self._heard, advice=_OTHER_CHAIN)
         self._report_disk()
 
@@ -65,7 +65,7 @@ class Core:
 
     async def __aexit__(self, *exception: object) -> None:
         await self.nodes.close()
-        await self.outside.close()
+        await self.platform.close()
 
     @property
     def info(self) -> NodeInfo:
@@ -73,7 +73,7 @@ class Core:
         return self.nodes.info
 
     @property
-    def node(self) -> Node:
+    def node(self) -> WalletNodeApi:
         return self.nodes.lead
 
     @property
@@ -81,7 +81,7 @@ class Core:
         return self._keys is not None
 
     @property
-    def keys(self) -> Keys:
+    def keys(self) -> KeySource:
         if self._keys is None:
             raise locked()
         return self._keys
@@ -101,17 +101,17 @@ class Core:
     async def check_node(self, after: int | None = None) -> NodeInfo:
         """Ask the node where it stands, and refuse one that is on another chain."""
         info = await self.nodes.check(after)
-        self.keep_house()
+        self.refresh_store_and_settings()
         return info
 
-    def keep_house(self) -> None:
+    def refresh_store_and_settings(self) -> None:
         """After each answer of the node: mend the store, note the height, and re-read settings."""
         store, info, seen = self.store, self.info, self.nodes.seen
         store.disk.mend(self._suspect)
         self._suspect = False
         self._report_disk()
         with self.storing(self.troubles):
-            pinned = store.chain()
+            pinned = store.pinned_chain()
             if pinned and pinned[0] != info.genesis_hash:
                 return  # The wallet has moved to another chain, whose settings are not for this.
             if pinned != (info.genesis_hash, seen):
@@ -119,7 +119,7 @@ class Core:
             if not store.disk.fault:
                 self.troubles.end(Part.STORE)
         try:
-            self.settings = self.outside.settings()
+            self.settings = self.platform.settings()
         except (ManoError, OSError) as error:
             self.troubles.begin(Part.SETTINGS, error)
         else:
@@ -129,8 +129,12 @@ class Core:
         """Take up the nodes that they name, for ever. By the clock: the old one may be dead."""
         while True:
             await asyncio.sleep(SETTINGS_SECONDS)
-            with suppress(ManoError, OSError):  # `keep_house` tells of settings that are damaged.
-                await self.nodes.change_to([*map(self.outside.node, self.outside.settings().nodes)])
+            with suppress(
+                ManoError, OSError
+            ):  # `refresh_store_and_settings` tells of settings that are damaged.
+                await self.nodes.change_to(
+                    [*map(self.platform.node, self.platform.settings().nodes)]
+                )
 
     @contextmanager
     def storing(self, troubles: Troubles) -> Iterator[None]:
@@ -253,7 +257,7 @@ class Core:
     async def _status(self, transaction_hash: bytes) -> TransactionStatus:
         """The furthest that any node has it. Of several, one that says where has to prove it."""
 
-        async def ask(node: CheckedNode[Node]) -> TransactionStatus:
+        async def ask(node: CheckedNode[WalletNodeApi]) -> TransactionStatus:
             said = await node.client.status(transaction_hash)
             if said.status is Progress.CONFIRMED and self.nodes.several:
                 await prove_effect(node, transaction_hash, said)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from mano.channel.apps import App
-from mano.wallet.safety.situation import Unasked
+from mano.wallet.safety.situation import AutoMove
 
 
 class Part(StrEnum):
@@ -57,7 +57,7 @@ class Moved:
 
     app_id: int
     seq: int
-    why: Unasked
+    why: AutoMove
     move: str
     """As a person would type it."""
 

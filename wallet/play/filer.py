@@ -11,7 +11,7 @@ from mano.wallet.play.core import Core
 from mano.wallet.play.events import Part, Sending, Sent, Troubles
 from mano.wallet.safety import drafts
 from mano.wallet.safety.decide import without_unsynced
-from mano.wallet.safety.situation import Decision, Hold
+from mano.wallet.safety.situation import Decision, Obstacle
 
 _LOST_CLOSE = (*LOST_RACE, "superseded", "wrong_pay")
 """Another close waits already, or the claim has changed."""
@@ -139,4 +139,4 @@ class Filer:
 
 def move_pending(app: App, decision: Decision) -> bool:
     """A move of a game on chain is signed, and not in a block yet."""
-    return not app.channel and decision.hold is Hold.ALREADY_SIGNED
+    return not app.channel and decision.obstacle is Obstacle.ALREADY_SIGNED

@@ -22,20 +22,20 @@ from mano.wallet.store.settings import Settings
 T = TypeVar("T")
 
 
-class Keys(Protocol):
+class KeySource(Protocol):
     signer: Signer
 
     def secrets(self, genesis_hash: bytes, app_id: int, client_text: str = "") -> Secrets: ...
 
 
-class Node(nodes.Node, Protocol):
+class WalletNodeApi(nodes.NodeApi, Protocol):
     async def status(self, transaction_hash: bytes) -> TransactionStatus: ...
     async def faucet(self, account: Account, amount: int) -> bytes: ...
     def entries(self, account: Account) -> AsyncIterator[AccountEntry]: ...
     async def claims(self, app_id: int) -> list[PastClaim]: ...
 
 
-class Tower(Protocol):
+class TowerApi(Protocol):
     async def hand_over(self, settlement: Transaction) -> int: ...
 
     async def receipts(
@@ -61,16 +61,16 @@ class RelaySocket(Protocol):
     async def recv(self) -> Frame: ...
 
 
-class Outside(Protocol):
+class Platform(Protocol):
     @property
     def disk(self) -> Disk: ...
 
     def settings(self) -> Settings:
         """As they are now. It is asked on every block."""
 
-    def node(self, url: str) -> Node: ...
+    def node(self, url: str) -> WalletNodeApi: ...
 
-    def tower(self, url: str) -> Tower: ...
+    def tower(self, url: str) -> TowerApi: ...
 
     def relay(self, url: str, app_id: int) -> AbstractAsyncContextManager[RelaySocket]: ...
 

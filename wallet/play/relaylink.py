@@ -8,7 +8,7 @@ from contextlib import suppress
 from mano.channel import frames
 from mano.channel.agreements import Agreement
 from mano.channel.binary import Malformed
-from mano.channel.replay import BadReceipt, Chain
+from mano.channel.replay import BadReceipt, Transcript
 from mano.channel.signatures import verify
 from mano.channel.statements import login_digest, resignation_digest
 from mano.channel.urls import server_name
@@ -24,7 +24,7 @@ LOGIN_SECONDS = 10
 RESEND_SECONDS = 2
 LONGEST_BACKOFF = 3
 OVERLAP = 2
-"""Receipts asked for or sent again, so that two chains that part at their tips show it."""
+"""Receipts asked for or sent again, so that two transcripts that part at their tips show it."""
 
 
 class RelayLink:
@@ -35,7 +35,7 @@ class RelayLink:
         journal: Journal,
         troubles: Troubles,
         review: Callable[[], None],
-        release: Callable[[], Awaitable[Chain]],
+        release: Callable[[], Awaitable[Transcript]],
         agreements: Agreements,
     ) -> None:
         self.url = url
@@ -65,7 +65,7 @@ class RelayLink:
     @property
     def awaits_opponent(self) -> bool:
         """The opponent is here, and may hold receipts that have not arrived."""
-        heard = self.opponent_has is not None and self.opponent_has <= self._journal.chain.seq
+        heard = self.opponent_has is not None and self.opponent_has <= self._journal.transcript.seq
         return self.opponent_present and not heard
 
     @property
@@ -87,7 +87,7 @@ class RelayLink:
         backoff = 0.1
         while True:
             try:
-                async with self._core.outside.relay(self.url, self._app_id) as socket:
+                async with self._core.platform.relay(self.url, self._app_id) as socket:
                     await self._converse(socket)
             except (ManoError, TimeoutError) as error:
                 self._troubles.begin(Part.RELAY, str(error) or "no answer", self.url)
@@ -115,7 +115,7 @@ class RelayLink:
             raise Malformed("it sent no challenge")
         core, name = self._core, server_name(self.url)
         digest = login_digest("relay", name, core.info.genesis_hash, self._app_id, challenge.nonce)
-        since = max(self._journal.chain.seq - OVERLAP, 0)
+        since = max(self._journal.transcript.seq - OVERLAP, 0)
         return frames.Login(core.account, core.keys.signer.sign(digest), since, name)
 
     def _take(self, frame: frames.Frame) -> None:
@@ -125,14 +125,14 @@ class RelayLink:
                 self._receive(frame)
             case frames.Have(seq):
                 # The same short count again means that resending does not help just now.
-                if seq < journal.chain.seq and seq != self.opponent_has:
+                if seq < journal.transcript.seq and seq != self.opponent_has:
                     self._resend_after(seq)
                 self.opponent_has = seq
                 with core.storing(self._troubles):
                     journal.acknowledge(seq)
             case frames.Stored(seq):
                 if not self.connected or seq < self._sent:
-                    self._sent = min(seq, journal.chain.seq)
+                    self._sent = min(seq, journal.transcript.seq)
                 self._flushes_pending = max(self._flushes_pending - 1, 0)
                 if self._told_resignation and self.flushed:
                     self._note(resignation_sent=True)
@@ -176,7 +176,7 @@ class RelayLink:
 
     def _resend_after(self, seq: int) -> None:
         self._sent = min(self._sent, max(seq - OVERLAP, 0))
-        self._asked_for = self._journal.chain.seq
+        self._asked_for = self._journal.transcript.seq
 
     async def _keep_sending(self, socket: RelaySocket) -> None:
         while True:
@@ -189,32 +189,34 @@ class RelayLink:
                     await self._wake.wait()
             except TimeoutError:
                 if self._opponent_lacks:
-                    self._resend_after(min(self.opponent_has or 0, self._journal.chain.seq - 1))
+                    self._resend_after(
+                        min(self.opponent_has or 0, self._journal.transcript.seq - 1)
+                    )
                 self._owes_have |= self.awaits_opponent
 
     @property
     def _opponent_lacks(self) -> bool:
-        journal, chain = self._journal, self._journal.chain
+        journal, transcript = self._journal, self._journal.transcript
         # The opponent's last word outweighs an acknowledgement: it may have lost its store since.
-        short = self.opponent_has is not None and self.opponent_has < chain.seq
-        lacking = not journal.delivered or (short and chain.position.turn != journal.seat)
+        short = self.opponent_has is not None and self.opponent_has < transcript.seq
+        lacking = not journal.delivered or (short and transcript.position.turn != journal.seat)
         return self.opponent_present and lacking
 
     async def _due(self) -> list[frames.Frame]:
         seat, due = self._journal.seat, list[frames.Frame]()
         flush, resigned = self._flush_wanted, self._journal.record.resigned
         agreement = self._agreements.mine if self.knows_agreements else None
-        chain = await self._release()
+        transcript = await self._release()
         self._flush_wanted &= not flush
         # A move that I have not answered travels with my answer, unless someone lacks it.
-        unanswered = chain.position.turn == seat and not chain.position.finished
-        wanted = max(chain.seq - unanswered, min(self._asked_for, chain.seq))
+        unanswered = transcript.position.turn == seat and not transcript.position.finished
+        wanted = max(transcript.seq - unanswered, min(self._asked_for, transcript.seq))
         if self._sent < wanted:
-            due.append(frames.Receipts(self._sent + 1, chain.receipts[self._sent :]))
-            self._sent = chain.seq
-            self._owes_have &= chain.position.turn == seat or self.opponent_has is None
+            due.append(frames.Receipts(self._sent + 1, transcript.receipts[self._sent :]))
+            self._sent = transcript.seq
+            self._owes_have &= transcript.position.turn == seat or self.opponent_has is None
         if self._owes_have:
-            due.append(frames.Have(chain.seq))
+            due.append(frames.Have(transcript.seq))
             self._owes_have = False
         if agreement and agreement != self._told_agreement:
             due.append(frames.Agree(agreement.pays, agreement.signature))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from mano.channel.apps import OPENING_DELAY, WINDOW, App, Claim
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.rules.errors import IllegalMove, ManoError
 from mano.rules.game import Outcome, Position, Secrets
 from mano.wallet.play.agreements import Agreements, give
@@ -32,7 +32,7 @@ from mano.wallet.play.topiclink import TopicLink
 from mano.wallet.play.towerlink import TowerLink
 from mano.wallet.safety.closing import can_close
 from mano.wallet.safety.decide import decide
-from mano.wallet.safety.situation import Decision, Doubt, Hold, Resignation, Situation, Unasked
+from mano.wallet.safety.situation import AutoMove, Decision, Doubt, Obstacle, Resignation, Situation
 from mano.wallet.store.database import Backup
 
 CATCH_UP_SECONDS = 5
@@ -77,7 +77,7 @@ class Seat:
         """The player has resigned here, so even a seat that only looks sends that."""
         self.begun: App | None = None
         """The game as it was first shown started. Its terms are those that I play by."""
-        self._claimed: Chain | None = None
+        self._claimed: Transcript | None = None
         self._noted: Claim | None = None
         self._impatient_at: int | None = None
         self._thought: dict[Position, bytes | None] = {}
@@ -88,7 +88,7 @@ class Seat:
         self._waited = False
         self._keeper = core.tasks.job("the keeping of the stakes", self._keep_stakes)
         self._open()
-        self.decision = Decision(None, self.record.doubt, Hold.NOT_STARTED)
+        self.decision = Decision(None, self.record.doubt, Obstacle.NOT_STARTED)
 
     def _open(self) -> None:
         store, app = self.core.store, self.app
@@ -127,8 +127,8 @@ class Seat:
         return self._agreements
 
     @property
-    def chain(self) -> Chain:
-        return self.journal.chain
+    def transcript(self) -> Transcript:
+        return self.journal.transcript
 
     @property
     def _linked(self) -> bool:
@@ -167,9 +167,9 @@ class Seat:
         return self.decision.resignation is Resignation.SIGNED
 
     @property
-    def unasked(self) -> dict[int, Unasked]:
+    def auto_move(self) -> dict[int, AutoMove]:
         """The moves that the wallet chose, by `seq`."""
-        moves, chosen = self.chain.moves, self.core.store.unasked(self.app.id)
+        moves, chosen = self.transcript.moves, self.core.store.auto_move(self.app.id)
         return {seq: why for seq, (move, why) in chosen.items() if moves[seq - 1 : seq] == [move]}
 
     @property
@@ -183,7 +183,7 @@ class Seat:
 
     @property
     def awaits_choice(self) -> bool:
-        return self.caught_up and self.decision.hold is None and self.decision.unasked is None
+        return self.caught_up and self.decision.obstacle is None and self.decision.auto_move is None
 
     @property
     def done(self) -> bool:
@@ -193,7 +193,7 @@ class Seat:
     @property
     def _may_be_closed(self) -> bool:
         """Whether all is filed, and a close or an agreement to the result could be on its way."""
-        if self.decision.hold is not Hold.OVER or self.app.ended:
+        if self.decision.obstacle is not Obstacle.OVER or self.app.ended:
             return False
         if self.decision.close:
             return not self.decision.filing
@@ -211,7 +211,7 @@ class Seat:
             )
         self._waited = True
 
-    async def observe(self, app: App, claimed: Chain | None, balance: int) -> None:
+    async def observe(self, app: App, claimed: Transcript | None, balance: int) -> None:
         """Take in the game as the chain has it now."""
         self.app, self._claimed, self.balance = app, claimed, balance
         disproved = self.begun and not app.fits(self.begun)
@@ -246,7 +246,7 @@ class Seat:
 
     def lose_patience(self) -> None:
         """Claim abandon now, and until the chain shows it, unless the opponent moves first."""
-        self._impatient_at = self.chain.seq
+        self._impatient_at = self.transcript.seq
         self.review()
 
     def review(self) -> None:
@@ -282,13 +282,13 @@ class Seat:
         if decision.resignation and decision.resignation is not resignation:
             core.report((OpponentResigned if self.opponent_resigned else ResignationSaid)(app.id))
         self._keep_record()
-        if decision.chain is None:
+        if decision.transcript is None:
             return True
-        self._note_claim(decision.chain.seq)
+        self._note_claim(decision.transcript.seq)
         with suppress(Overtaken):
             if self._claimed and app.channel:
                 self.journal.note_fork(self._claimed)
-            self.journal.hold(decision.chain, decision.doubt, core.info.height)
+            self.journal.keep(decision.transcript, decision.doubt, core.info.height)
             if self.journal.record != record:
                 return False
             if self._claimed and app.channel:
@@ -297,13 +297,13 @@ class Seat:
                 give(core, app, decision.agree)
                 core.report(Agreed(app.id))
                 return False
-            if not decision.unasked:
+            if not decision.auto_move:
                 return True
-            move = self._thought.get(self.chain.position) if decision.thinks else decision.move
+            move = self._thought.get(self.transcript.position) if decision.thinks else decision.move
             if move is None:
                 self._thinker.request()
                 return True
-            self.sign(move, decision.unasked)
+            self.sign(move, decision.auto_move)
         return False
 
     def _keep_record(self) -> None:
@@ -334,9 +334,9 @@ class Seat:
 
     def _situation(self) -> Situation:
         core, record, autonomy = self.core, self.record, self.autonomy
-        able = not self.started or self._thought.get(self.chain.position, b"") is not None
-        impatient = self.started and self._impatient_at == self.chain.seq
-        finished = self.started and self.chain.position.finished
+        able = not self.started or self._thought.get(self.transcript.position, b"") is not None
+        impatient = self.started and self._impatient_at == self.transcript.seq
+        finished = self.started and self.transcript.position.finished
         mine = self.agreements.mine if self.started else None
         return Situation(
             app=self.app,
@@ -344,7 +344,7 @@ class Seat:
             height=core.info.height,
             balance=self.balance,
             fee=core.info.min_fee,
-            chain=self.chain if self.started else None,
+            transcript=self.transcript if self.started else None,
             claimed=self._claimed,
             secrets=self.secrets if autonomy.acts and able else None,
             signed_seq=core.store.signed_seq(self.app.id),
@@ -375,11 +375,11 @@ class Seat:
         )
 
     async def _think(self) -> None:
-        if self.decision.thinks and self.chain.position not in self._thought:
-            position, move = self.chain.position, None
+        if self.decision.thinks and self.transcript.position not in self._thought:
+            position, move = self.transcript.position, None
             with suppress(IllegalMove):
                 work = partial(self.game.bot_move, position, self.secrets)
-                move = await self.core.outside.think(work)
+                move = await self.core.platform.think(work)
             self._thought = {position: move}
             self.review()
 
@@ -396,9 +396,9 @@ class Seat:
             self.caught_up = True
             self.review()
 
-    def sign(self, move: bytes, why: Unasked | None = None) -> None:
-        """Sign the next move. The caller has seen that `decision.hold` is None, and reviews."""
-        core, position, seq = self.core, self.chain.position, self.chain.seq + 1
+    def sign(self, move: bytes, why: AutoMove | None = None) -> None:
+        """Sign the next move. The caller has seen that `decision.obstacle` is None, and reviews."""
+        core, position, seq = self.core, self.transcript.position, self.transcript.seq + 1
         if self.app.channel:
             self.journal.sign(move, core.keys.signer, core.info.height, why)
         else:
@@ -408,14 +408,14 @@ class Seat:
         if why:
             core.report(Moved(self.app.id, seq, why, self.game.describe_move(position, move)))
 
-    async def release(self) -> Chain:
-        """Rule 1: the chain, once it lasts, and the towers have had a moment to store a secret."""
-        while self.towers and self._released < self.chain.seq:
-            chain = self.chain
-            mine = chain.position.turn != self.number
-            if mine and self.game.discloses(chain.positions[-2]):
+    async def release(self) -> Transcript:
+        """Rule 1: the transcript, once it lasts and the towers have had a moment for a secret."""
+        while self.towers and self._released < self.transcript.seq:
+            transcript = self.transcript
+            mine = transcript.position.turn != self.number
+            if mine and self.game.discloses(transcript.positions[-2]):
                 await self._towers_first()
-            self._released = chain.seq
+            self._released = transcript.seq
         return await self.journal.release()
 
     async def _towers_first(self) -> None:

@@ -211,7 +211,7 @@ async def sign_quote(core: Core, quote: Quote, force: bool) -> Transaction:
     draft = Draft(quote.body, info.timestamp, stake_message(secrets.token_bytes(8), name))
     transaction = core.sign(draft, quote.fee, quote.recipient)
     if (app_id := staked_app(quote, transaction)) is not None:
-        core.store.promise(app_id)
+        core.store.mark_unsynced(app_id)
         core.store.meet(app_id, info.genesis_hash, Doubt.NONE)
         await core.store.disk.sync()
         core.staked.add(app_id)

@@ -43,7 +43,7 @@ class TopicLink:
     async def _give(self, topic: str, url: str) -> ManoError | None:
         core = self._core
         try:
-            tower = core.outside.tower(url)
+            tower = core.platform.tower(url)
             await tower.give_topic(core.keys.signer, core.info.genesis_hash, self._app_id, topic)
         except ManoError as error:
             return error

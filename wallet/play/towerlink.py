@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.rules.errors import ManoError
 from mano.service.runtime.tasks import now
 from mano.wallet.play.core import Core
@@ -29,12 +29,12 @@ class TowerLink:
         troubles: Troubles,
         review: Callable[[], None],
     ) -> None:
-        self.url, self._tower = url, core.outside.tower(url)
+        self.url, self._tower = url, core.platform.tower(url)
         self._core, self._journal, self._troubles = core, journal, troubles
         self._review = review
         self.replied = self.replied_short = False
-        self.asked: Chain | None = None
-        """The chain that I held when the tower was last asked for its own, and answered."""
+        self.asked: Transcript | None = None
+        """The transcript that I held when the tower was last asked for its own, and answered."""
         self.failures = 0
         """Visits in a row that have failed."""
         self._tried: tuple[int, bool] | None = None
@@ -48,7 +48,7 @@ class TowerLink:
     def nudge(self) -> None:
         """Visit with news at once, and otherwise only now and then."""
         journal, height = self._journal, self._core.info.height
-        news = ending_in_own_move(journal.chain, journal.seat).seq, journal.record.resigned
+        news = ending_in_own_move(journal.transcript, journal.seat).seq, journal.record.resigned
         at, at_height = self._tried_at
         pause = RETRY_SECONDS if self.failures else RECHECK_SECONDS
         stale = now() - at > pause or abs(height - at_height) >= RECHECK_BLOCKS
@@ -82,7 +82,7 @@ class TowerLink:
         """Give the length that the tower now holds, if that was learnt."""
         core, journal, held = self._core, self._journal, None
         login = core.keys.signer, core.info.genesis_hash, journal.terms.app_id
-        before = journal.chain
+        before = journal.transcript
         # Rule 12: it may know better than a game that looks finished.
         if not self.replied or (before.position.finished and before is not self.asked):
             if receipts := await self._tower.receipts(*login):
@@ -90,11 +90,13 @@ class TowerLink:
             self.replied_short = len(receipts) < core.store.signed_seq(journal.terms.app_id)
             held, self.replied, self.asked = len(receipts), True, before
         resigned = journal.record.resigned  # One made during the release might not last.
-        chain = ending_in_own_move(await journal.release(), journal.seat)
+        transcript = ending_in_own_move(await journal.release(), journal.seat)
         if resigned:
             await self._tower.resign(*login)
-        elif chain.seq > (held or 0):
-            held = await self._tower.hand_over(core.sign(drafts.settlement(chain)))
-            if held < chain.seq:
-                raise ManoError(f"it was given {chain.seq} receipts, and kept {held}", "not_kept")
+        elif transcript.seq > (held or 0):
+            held = await self._tower.hand_over(core.sign(drafts.settlement(transcript)))
+            if held < transcript.seq:
+                raise ManoError(
+                    f"it was given {transcript.seq} receipts, and kept {held}", "not_kept"
+                )
         return held

@@ -83,7 +83,7 @@ class Watcher:
 
     async def _show(self, snapshot: Snapshot) -> None:
         async with self._showing:
-            self.core.keep_house()
+            self.core.refresh_store_and_settings()
             self.balance, failures = snapshot.balance, dict[int, Exception](snapshot.failures)
             for app_id, shown in snapshot.games.items():
                 try:

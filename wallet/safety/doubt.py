@@ -1,13 +1,13 @@
 """Rule 10: whether this store may lack moves that its key has signed."""
 
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.wallet.safety.forks import lacks_a_move
 from mano.wallet.safety.situation import Doubt, Situation
 
 _UNTIL_ALL_REPLY = Doubt.RESTORED, Doubt.COPIED
 
 
-def doubt_after(doubt: Doubt, mine: Chain, offered: Chain, seat: int) -> Doubt:
+def doubt_after(doubt: Doubt, mine: Transcript, offered: Transcript, seat: int) -> Doubt:
     """A receipt of mine that I do not know is news, except to a wallet that was restored."""
     if doubt is not Doubt.RESTORED and lacks_a_move(mine, offered, seat):
         return Doubt.SECOND_COPY

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from mano.channel.agreements import Agreement
 from mano.channel.apps import App
 from mano.channel.bodies import AppMove, Body, ClaimAppTimeout, CloseApp, ResignApp, SettleApp
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.transactions import TIMESTAMP_TOLERANCE, WITHDRAWAL
 
 LIVE_COPIES = 2
@@ -22,9 +22,9 @@ class Draft:
     message: bytes = b""
 
 
-def settlement(chain: Chain) -> Draft:
+def settlement(transcript: Transcript) -> Draft:
     """A SettleApp may bear any date. With none, a tower's copy is the wallet's own."""
-    return Draft(SettleApp(chain.terms.app_id, chain.receipts), 0)
+    return Draft(SettleApp(transcript.terms.app_id, transcript.receipts), 0)
 
 
 def close(app: App, agreement: Agreement) -> Draft:

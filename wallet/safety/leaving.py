@@ -1,6 +1,6 @@
 """Rule 7: when a player may leave, with nothing left to watch the game."""
 
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.rules.game import Outcome
 from mano.wallet.safety.doubt import may_be_behind
 from mano.wallet.safety.situation import Decision, Situation
@@ -16,14 +16,14 @@ def may_leave(now: Situation, decision: Decision) -> bool:
         return True
     if now.resigned:
         return not (decision.concede or now.resignation_unsent)
-    chain = decision.chain
-    if chain is None or not chain.position.finished or may_be_behind(now):
+    transcript = decision.transcript
+    if transcript is None or not transcript.position.finished or may_be_behind(now):
         return False
-    return _nothing_is_left_to_lose(now, chain, decision)
+    return _nothing_is_left_to_lose(now, transcript, decision)
 
 
-def _nothing_is_left_to_lose(now: Situation, chain: Chain, decision: Decision) -> bool:
-    claim, owed = now.app.claim, worth(now.app, now.seat, chain.position)
+def _nothing_is_left_to_lose(now: Situation, transcript: Transcript, decision: Decision) -> bool:
+    claim, owed = now.app.claim, worth(now.app, now.seat, transcript.position)
     if decision.close:
         # It is mine only once the close is in a block, unless the claim pays as much.
         owed = max(owed, decision.close.pays[now.seat])
@@ -31,5 +31,5 @@ def _nothing_is_left_to_lose(now: Situation, chain: Chain, decision: Decision) -
         filed = claim is not None and claim.outcome is not Outcome.ONGOING
         return filed or now.silent_blocks >= LOSER_WAITS
     # A shorter claim that pays the same can still be overridden by another version of the end.
-    longest = max(chain.seq, now.signed_seq)
+    longest = max(transcript.seq, now.signed_seq)
     return claim is not None and claim.final_seq >= longest and claim.pays[now.seat] >= owed

@@ -7,7 +7,7 @@ from enum import StrEnum
 from mano.channel.agreements import Agreement
 from mano.channel.apps import WINDOW, App
 from mano.channel.pays import Pays
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.rules.game import Secrets
 
 
@@ -30,9 +30,9 @@ class Situation:
     height: int
     balance: int
     fee: int
-    chain: Chain | None
-    """My receipts. There is no chain before the opening draw."""
-    claimed: Chain | None = None
+    transcript: Transcript | None
+    """My receipts. There is no transcript before the opening draw."""
+    claimed: Transcript | None = None
     """The standing claim's receipts, or the moves of a game played on chain."""
     secrets: Secrets | None = None
     """None where there is no key, as in a tower: then no move is proposed."""
@@ -76,13 +76,13 @@ class Situation:
     """This wallet has been in doubt in this game, or has no record of whether it has."""
     signed: Mapping[int, bytes] = field(default_factory=dict)
     """Every move that this wallet has signed, by `seq`. Only a finished game needs them."""
-    signed_here: Chain | None = None
-    """My chain, up to the last move that this very process signed."""
-    towers_asked: tuple[Chain | None, ...] = ()
-    """For each of my towers, the chain that I held when it was last asked for its own."""
+    signed_here: Transcript | None = None
+    """My transcript, up to the last move that this very process signed."""
+    towers_asked: tuple[Transcript | None, ...] = ()
+    """For each of my towers, the transcript that I held when it was last asked for its own."""
 
 
-class Hold(StrEnum):
+class Obstacle(StrEnum):
     """Why no move, or no claim, may be signed now, even if a person asks."""
 
     NOT_STARTED = "not_active"
@@ -98,10 +98,11 @@ class Hold(StrEnum):
     CLAIMED = "not_higher"
 
 
-class Unasked(StrEnum):
+class AutoMove(StrEnum):
     """Why the wallet chose a move, and not its player."""
 
-    DUTY = "duty"
+    ROUTINE = "duty"
+    """There was nothing to decide. Stores and scripts know it by this word."""
     OBVIOUS = "obvious"
     """It was forced or won the game, and a deadline was running."""
     BOT = "bot"
@@ -118,7 +119,7 @@ class Resignation(StrEnum):
     """They have agreed to my taking the pot, on a chain that pays by agreement."""
 
 
-class Unsure(StrEnum):
+class WhyNotAgreed(StrEnum):
     """Why the wallet does not agree to a result unasked."""
 
     DOUBTED = "doubted"
@@ -142,16 +143,16 @@ class Need(StrEnum):
 class Decision:
     """What to do next, in the order of these fields. After a move, decide again."""
 
-    chain: Chain | None
-    """The chain to hold from now on. It is stored before anything else is done (rule 1)."""
+    transcript: Transcript | None
+    """The transcript to hold from now on. It is stored before anything else is done (rule 1)."""
     doubt: Doubt
-    hold: Hold | None
-    unasked: Unasked | None = None
+    obstacle: Obstacle | None
+    auto_move: AutoMove | None = None
     """Why a move is to be signed without asking."""
     move: bytes | None = None
     """That move, unless the bot has to think of it."""
-    filing: Chain | None = None
-    """A chain to file. It is proposed again on every block until the claim shows it (rule 4)."""
+    filing: Transcript | None = None
+    """What to file. It is proposed again on every block until the claim shows it (rule 4)."""
     claim_timeout: bool = False
     withdraw: bool = False
     concede: bool = False
@@ -162,13 +163,13 @@ class Decision:
     needs: tuple[Need, ...] = ()
     deadline: int | None = None
     """The last block for an answer, while the chain as it stands would cost me money."""
-    claim_hold: Hold | None = Hold.NOT_STARTED
+    claim_obstacle: Obstacle | None = Obstacle.NOT_STARTED
     """Why a player who will not wait may not file now."""
     suggests_claim: bool = False
     """The opponent has been silent for so long that a person should be offered the claim."""
     may_agree: bool = False
     """The game has a result to which I have not agreed."""
-    unsure: Unsure | None = None
+    why_not_agreed: WhyNotAgreed | None = None
     resignation: Resignation | None = None
     may_leave: bool = False
     """Nothing need watch this game any longer."""
@@ -177,11 +178,11 @@ class Decision:
 
     @property
     def my_turn(self) -> bool:
-        return self.hold in (None, Hold.RESTORED, Hold.UNHEARD)
+        return self.obstacle in (None, Obstacle.RESTORED, Obstacle.UNHEARD)
 
     @property
     def thinks(self) -> bool:
-        return self.unasked is not None and self.move is None
+        return self.auto_move is not None and self.move is None
 
     @property
     def sends(self) -> bool:
@@ -190,4 +191,6 @@ class Decision:
     @property
     def may_claim(self) -> bool:
         """Whether the player could claim abandon now, which the wallet is not doing by itself."""
-        return self.claim_hold is None and self.hold is Hold.NOT_MY_TURN and not self.sends
+        return (
+            self.claim_obstacle is None and self.obstacle is Obstacle.NOT_MY_TURN and not self.sends
+        )

@@ -7,13 +7,13 @@ from mano.channel.fields import Fields
 from mano.channel.receipts import Receipt, receipts_from_json
 from mano.channel.stakes import Stakes
 from mano.channel.transactions import Transaction
-from mano.wallet.store.database import Store
+from mano.wallet.store.database import WalletStore
 
 
 class Archive:
     """Of one chain."""
 
-    def __init__(self, store: Store, genesis_hash: bytes) -> None:
+    def __init__(self, store: WalletStore, genesis_hash: bytes) -> None:
         self._store, self._db, self._genesis_hash = store, store.disk.db, genesis_hash
 
     def keep(self, app: App) -> None:

@@ -13,11 +13,11 @@ from mano.channel.apps import App, short_id
 from mano.channel.fields import Fields
 from mano.channel.gamefile import GameFile
 from mano.channel.receipts import Receipt
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.service.runtime.database import Schema
-from mano.wallet.safety.situation import Doubt, Unasked
+from mano.wallet.safety.situation import AutoMove, Doubt
 from mano.wallet.store.settings import Settings
 
 SCHEMA = Schema(
@@ -98,7 +98,7 @@ class Disk(Protocol):
     """Why nothing that is written to `db` will last."""
     set_aside: str | None
     """Where a damaged database was put, when an empty one took its place."""
-    promises: Counter[tuple[int, int]]
+    unsynced: Counter[tuple[int, int]]
     """Those that have been written and still wait for a `sync`, by game and `seq`."""
 
     async def sync(self) -> None:
@@ -154,7 +154,7 @@ class Record:
     delivered: int
     """The length that the opponent has acknowledged."""
     moved_height: int
-    """The height at which the chain last grew."""
+    """The height at which the transcript last grew."""
     revision: int
     """Rises with each change of the receipts, so that another process knows to read them again."""
 
@@ -180,7 +180,7 @@ class Outlay:
     """What it stakes on."""
 
 
-class Store:
+class WalletStore:
     def __init__(self, disk: Disk) -> None:
         self.disk = disk
 
@@ -193,14 +193,14 @@ class Store:
         if self.disk.fault:
             raise sqlite3.OperationalError(self.disk.fault)
 
-    def promise(self, app_id: int, seq: int = 0) -> None:
+    def mark_unsynced(self, app_id: int, seq: int = 0) -> None:
         """Announce a write on which others will rely: move `seq`, or else 0."""
         self.require_disk()
-        self.disk.promises[app_id, seq] += 1
+        self.disk.unsynced[app_id, seq] += 1
 
     def unsynced(self, app_id: int) -> set[int]:
         """The `seq` of each promise in this game that a crash would take back."""
-        return {seq for game, seq in self.disk.promises if game == app_id}
+        return {seq for game, seq in self.disk.unsynced if game == app_id}
 
     @contextmanager
     def writing(self) -> Iterator[None]:
@@ -209,7 +209,7 @@ class Store:
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
-    def chain(self) -> tuple[bytes, int] | None:
+    def pinned_chain(self) -> tuple[bytes, int] | None:
         """The genesis hash that this wallet plays under, and the height last believed there."""
         row = self._db.execute("SELECT genesis_hash, height FROM chain").fetchone()
         return row and (row[0], row[1])
@@ -299,14 +299,14 @@ class Store:
             await self.disk.sync()
         return file
 
-    def keep(self, chain: Chain, after_seq: int, height: int) -> None:
-        """Store a chain's receipts past `after_seq`. No chain is ever made shorter."""
-        app_id = chain.terms.app_id
+    def keep(self, transcript: Transcript, after_seq: int, height: int) -> None:
+        """Store a transcript's receipts past `after_seq`. No transcript is ever made shorter."""
+        app_id = transcript.terms.app_id
         self._db.executemany(
             "REPLACE INTO receipts VALUES (?, ?, ?, ?, ?)",
             (
                 (app_id, seq, receipt.seat, receipt.move, receipt.signature)
-                for seq, receipt in enumerate(chain.receipts[after_seq:], after_seq + 1)
+                for seq, receipt in enumerate(transcript.receipts[after_seq:], after_seq + 1)
             ),
         )
         self._db.execute(
@@ -322,17 +322,17 @@ class Store:
             )
             self.amend(app_id, doubt=Doubt.RESTORED, revision=self.record(app_id).revision + 1)
 
-    def spend_seq(self, app_id: int, seq: int, move: bytes, why: Unasked | None = None) -> None:
+    def spend_seq(self, app_id: int, seq: int, move: bytes, why: AutoMove | None = None) -> None:
         """Rule 2: the primary key lets each `seq` be signed once, whichever process asks."""
-        self.promise(app_id, seq)
+        self.mark_unsynced(app_id, seq)
         query = "INSERT OR IGNORE INTO signed VALUES (?, ?, ?, NULL, ?)"
         if not self._db.execute(query, (app_id, seq, move, why)).rowcount:
             raise ManoError(f"this wallet has already signed move {seq}", "already_signed")
 
-    def unasked(self, app_id: int) -> dict[int, tuple[bytes, Unasked]]:
+    def auto_move(self, app_id: int) -> dict[int, tuple[bytes, AutoMove]]:
         """The moves that the wallet chose, by `seq`."""
         query = "SELECT seq, move, unasked FROM signed WHERE app_id = ? AND unasked IS NOT NULL"
-        return {seq: (move, Unasked(why)) for seq, move, why in self._db.execute(query, (app_id,))}
+        return {seq: (move, AutoMove(why)) for seq, move, why in self._db.execute(query, (app_id,))}
 
     def signed(self, app_id: int) -> dict[int, bytes]:
         return dict(self._db.execute("SELECT seq, move FROM signed WHERE app_id = ?", (app_id,)))
@@ -348,7 +348,7 @@ class Store:
         return row and (row[0], row[1] and Transaction.decode(row[1]))
 
     def keep_app_move(self, app_id: int, seq: int, transaction: Transaction) -> None:
-        self.promise(app_id, seq)
+        self.mark_unsynced(app_id, seq)
         query = "UPDATE signed SET app_move = ? WHERE app_id = ? AND seq = ?"
         self._db.execute(query, (transaction.encode(), app_id, seq))
 

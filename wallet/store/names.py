@@ -4,13 +4,13 @@ import sqlite3
 from contextlib import suppress
 
 from mano.channel.accounts import Account
-from mano.wallet.store.database import Store
+from mano.wallet.store.database import WalletStore
 
 
 class Names:
     """Of one chain, though a name that is given holds on all."""
 
-    def __init__(self, store: Store, genesis_hash: bytes | None) -> None:
+    def __init__(self, store: WalletStore, genesis_hash: bytes | None) -> None:
         self._store, self._db, self._genesis_hash = store, store.disk.db, genesis_hash
 
     def of(self, account: Account) -> str:

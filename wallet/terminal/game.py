@@ -90,7 +90,7 @@ class _Dialogue:
         def moved() -> bool:
             return (now := self._game.view).seq != view.seq or now.awaits_choice
 
-        if view.chain and not self._bot:
+        if view.transcript and not self._bot:
             if await changed.until(moved, PAUSE_SECONDS):
                 return
             self._narrator.board(view := self._game.view)
@@ -100,14 +100,14 @@ class _Dialogue:
 
     async def _while(self, holds: Callable[[SeatView], bool], asking: Awaitable[None]) -> None:
         """Put a question, and take it back if the game moves on before the answer."""
-        changed, before = self._changed, self._game.view.chain
+        changed, before = self._changed, self._game.view.transcript
         assert before is not None
 
         async def watch() -> None:
             while (
                 holds(now := self._game.view)
-                and now.chain
-                and now.chain.position == before.position
+                and now.transcript
+                and now.transcript.position == before.position
             ):
                 self._tell_status(now)
                 await changed.after(changed.count)
@@ -127,8 +127,8 @@ class _Dialogue:
         self._narrator.status(view)
 
     async def _ask_for_move(self, view: SeatView) -> None:
-        assert view.chain is not None
-        if self._draft[0] == view.chain.position:
+        assert view.transcript is not None
+        if self._draft[0] == view.transcript.position:
             view = replace(view, draft=self._draft[1])
         screen, prompt = self._screen, view.prompt
         assert prompt is not None
@@ -170,9 +170,9 @@ class _Dialogue:
             await self._game.move(text, view.seq + 1)
 
     def _redraft(self, view: SeatView, draft: str) -> None:
-        assert view.chain is not None
+        assert view.transcript is not None
         show_board(self._screen, replace(view, draft=draft))
-        self._draft = view.chain.position, draft
+        self._draft = view.transcript.position, draft
 
     async def _offer_to_claim(self, view: SeatView) -> None:
         later = f"You can also claim later: `mano settle {view.id}`."

@@ -14,7 +14,7 @@ _TURNS = (Phase.MY_TURN, Phase.SENDING, Phase.THEIR_TURN)
 
 
 def move_line(move: Move) -> str:
-    mark = f"  ({status.mark(move)})" if move.unasked else ""
+    mark = f"  ({status.mark(move)})" if move.auto_move else ""
     return f"{move.seq:>4}  {'you' if move.mine else 'opponent':<8}  {move.text}{mark}"
 
 
@@ -47,7 +47,7 @@ class Narrator:
 
     def moves(self, view: SeatView) -> None:
         """The moves since the last call. A game that is resumed is told from its last move."""
-        if view.chain is None:
+        if view.transcript is None:
             return
         for move in view.moves(view.seq if self._told is None else self._told + 1):
             self._screen.tell(move_line(move))
@@ -57,8 +57,8 @@ class Narrator:
 
     def _ends_a_round(self, view: SeatView, move: Move) -> bool:
         """Whether a person would be asked to choose here, having just been shown a secret."""
-        assert view.chain and view.secrets
-        game, positions = view.chain.terms.game, view.chain.positions
+        assert view.transcript and view.secrets
+        game, positions = view.transcript.terms.game, view.transcript.positions
         return (
             not move.mine
             and any(map(game.discloses, positions[self._drawn : move.seq]))
@@ -67,8 +67,8 @@ class Narrator:
 
     def board(self, view: SeatView, seq: int | None = None) -> None:
         seq = seq or view.seq
-        if view.chain and self._shown != view.chain.positions[seq]:
-            self._drawn, self._shown = seq, view.chain.positions[seq]
+        if view.transcript and self._shown != view.transcript.positions[seq]:
+            self._drawn, self._shown = seq, view.transcript.positions[seq]
             show_board(self._screen, view, seq)
 
     def status(self, view: SeatView) -> None:

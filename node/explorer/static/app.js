@@ -71,7 +71,7 @@ function standing(app, info) {
     const deadline = app.claim.challenge_deadline_height;
     const isOpen = info.height < deadline;
     const open = isOpen
-      ? ["A longer chain can override it until ", until(deadline)]
+      ? ["A longer transcript can override it until ", until(deadline)]
       : `It is too late to override it: block ${grouped(deadline + 1)} pays it.`;
     return notice(
       "warn",

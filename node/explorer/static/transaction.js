@@ -88,7 +88,7 @@ function statedAmount(type, body) {
 }
 
 function outcome({ effect, reason, overridden }, meanings) {
-  if (overridden) return notice("bad", "Overridden.", "A longer chain took its claim's place.");
+  if (overridden) return notice("bad", "Overridden.", "A longer transcript took its claim's place.");
   if (effect === null) return notice("", "Waiting for a block.", "It is in the producer's mempool.");
   if (effect === "applied") return null;
   const lead = effect === "free_noop" ? "Nothing changed." : "Nothing changed but the fee.";

@@ -16,7 +16,7 @@ from mano.node.roles.follow.peer import Peer
 from mano.node.roles.forwarder import Forwarder
 from mano.node.roles.producer import Producer
 from mano.node.roles.recovery import Recovery
-from mano.node.storage.folder import Keys, mark_behind
+from mano.node.storage.folder import NodeKeys, mark_behind
 from mano.node.storage.history import RAW_BYTES_PER_PAGE
 from mano.rules.errors import ManoError
 from mano.service.chain.client import NodeClient, Refused, Unreachable
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 class Member(Producer):
     forwarder: Forwarder
 
-    def __init__(self, keys: Keys, shared: SharedLog, url: str, recovery: Recovery) -> None:
+    def __init__(self, keys: NodeKeys, shared: SharedLog, url: str, recovery: Recovery) -> None:
         """`url` is where the other producers reach this one."""
         super().__init__(recovery.node, keys)
         self._shared, self._url, self._recovery = shared, url, recovery

@@ -15,7 +15,7 @@ from mano.node.roles.follow.catchup import TwoBlocks, catch_up
 from mano.node.roles.follow.peer import Peer, require_chain
 from mano.node.roles.forwarder import Forwarder
 from mano.node.storage.folder import CHAIN_FILE, holds_chain
-from mano.node.storage.store import Store
+from mano.node.storage.store import ChainStore
 from mano.rules.errors import ManoError
 from mano.service.runtime.files import write_private
 
@@ -41,7 +41,7 @@ async def begin_following(folder: Path, urls: Sequence[str], pinned: bytes | Non
             continue
         if pinned is None:
             log.warning("taking chain %s on trust: pin it with --genesis-hash", genesis.hash.hex())
-        Store.create(folder / CHAIN_FILE, genesis)
+        ChainStore.create(folder / CHAIN_FILE, genesis)
         return
 
 

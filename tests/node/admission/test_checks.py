@@ -9,11 +9,11 @@ import pytest
 
 from mano.channel.bodies import SendZBC, SettleApp
 from mano.channel.pays import payouts
-from mano.node.admission import checks as door
-from mano.node.admission.checks import Door
+from mano.node.admission import checks
+from mano.node.admission.checks import Admission
 from mano.node.admission.mempool import Mempool
 from mano.node.ledger import plain_replay
-from mano.node.storage.store import Store
+from mano.node.storage.store import ChainStore
 from mano.rules.errors import ManoError
 from mano.rules.registry import load_game
 from mano.service.runtime import allowance
@@ -36,7 +36,7 @@ from tests.rules.kit import Sitting
 
 
 class Porch:
-    """A door on a real store. Its clock stands still, and its replays can be held up."""
+    """Admission on a real store. Its clock stands still, and its replays can be held up."""
 
     def __init__(self, store):
         self.store, self.chain = store, MemoryChain(store.begin())
@@ -45,7 +45,7 @@ class Porch:
         self.now, self.replayed, self.may_replay = 0.0, [], threading.Event()
         self.may_replay.set()
         self.mempool = Mempool()
-        self.door = Door(store, self.mempool, self.judge, lambda: TIMESTAMP, lambda: 2)
+        self.admission = Admission(store, self.mempool, self.judge, lambda: TIMESTAMP, lambda: 2)
 
     def store_blocks(self):
         self.store.append(self.chain.batch)
@@ -68,7 +68,7 @@ class Porch:
 
     async def knock(self, transaction, address="here"):
         try:
-            return "new" if await self.door.submit(transaction, address) else "known"
+            return "new" if await self.admission.submit(transaction, address) else "known"
         except ManoError as error:
             return error.reason
 
@@ -92,15 +92,15 @@ class Porch:
 @pytest.fixture
 async def porch(tmp_path, monkeypatch):
     """A sender may fail twice and an address three times. Each regains one failure in 16 s."""
-    monkeypatch.setattr(door, "SENDER_ALLOWANCE", door.Rate(32, 1))
-    monkeypatch.setattr(door, "ADDRESS_ALLOWANCE", door.Rate(48, 1))
-    Store.create(tmp_path / "chain", genesis_of())
-    with closing(Store(tmp_path / "chain")) as store:
+    monkeypatch.setattr(checks, "SENDER_ALLOWANCE", checks.Rate(32, 1))
+    monkeypatch.setattr(checks, "ADDRESS_ALLOWANCE", checks.Rate(48, 1))
+    ChainStore.create(tmp_path / "chain", genesis_of())
+    with closing(ChainStore(tmp_path / "chain")) as store:
         porch = Porch(store)
         monkeypatch.setattr(allowance, "time", SimpleNamespace(monotonic=lambda: porch.now))
         yield porch
         porch.may_replay.set()
-        porch.door.close()
+        porch.admission.close()
 
 
 async def test_a_sender_who_keeps_failing_is_held_back_without_a_replay_for_a_while(porch):
@@ -162,7 +162,7 @@ async def test_a_sender_who_never_failed_is_replayed_before_one_who_did_long_ago
 
 
 async def test_an_override_is_replayed_first_and_takes_a_first_claims_place(porch, monkeypatch):
-    monkeypatch.setattr(door, "MAX_QUEUED_REPLAYS", 3)
+    monkeypatch.setattr(checks, "MAX_QUEUED_REPLAYS", 3)
     porch.chain.apply(CREATOR, SettleApp(porch.apps[2].id, ()))
     porch.store_blocks()
     first_claims = porch.sound(CREATOR), porch.sound(CREATOR, 1), porch.sound(JOINER, 1)
@@ -196,14 +196,14 @@ async def test_extending_ones_waiting_settlement_is_free_but_swapping_it_is_char
 
 async def test_a_fault_in_one_replay_reaches_its_caller_and_no_other(porch, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(porch.door, "_judge", lambda *_: 1 / 0)
+        patch.setattr(porch.admission, "_judge", lambda *_: 1 / 0)
         with pytest.raises(ZeroDivisionError):
             await porch.knock(porch.sound(CREATOR))
     assert await porch.knock(porch.sound(JOINER)) == "new"
 
 
 async def test_settlements_that_one_fee_cannot_pay_for_are_charged(monkeypatch, api):
-    monkeypatch.setattr(api.node.door, "_senders", door.Allowances(door.Rate(16, 1e-6)))
+    monkeypatch.setattr(api.node.admission, "_senders", checks.Allowances(checks.Rate(16, 1e-6)))
     apps = [await api.start() for _ in range(3)]
     spare = await api.balance(CREATOR.account) - 2 * FEE
     await api.apply(CREATOR, SendZBC(spare), recipient=JOINER.account)

@@ -9,8 +9,8 @@ import pytest
 
 from mano.channel.bodies import SettleApp
 from mano.channel.replies import Effect, Progress
-from mano.node.storage.folder import CHAIN_FILE, Keys
-from mano.node.storage.store import Store
+from mano.node.storage.folder import CHAIN_FILE, NodeKeys
+from mano.node.storage.store import ChainStore
 from mano.service.chain.client import Refused
 from tests.node.kit import (
     CREATOR,
@@ -31,8 +31,8 @@ CONNECTIONS = CHEATS * 4
 def prepare(folder):
     """The honest creator's opponent is a cheat, with a stale claim. The other cheats play each
     other, and their claims are older still, so that their filings look more urgent."""
-    with closing(Store(folder / CHAIN_FILE)) as store:
-        chain, forgeries = MemoryChain(store.begin(), Keys.read(folder).authority), {}
+    with closing(ChainStore(folder / CHAIN_FILE)) as store:
+        chain, forgeries = MemoryChain(store.begin(), NodeKeys.read(folder).authority), {}
         for seats in *zip(CHEATS[1::2], CHEATS[2::2], strict=True), (CREATOR, JOINER):
             app = chain.start(GOMOKU_32, seats)
             sound = settlement(app, FULL_BOARD, seats)

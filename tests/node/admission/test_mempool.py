@@ -5,7 +5,7 @@ import pytest
 from mano.channel.apps import App, Claim, Status
 from mano.channel.bodies import AppMove, CloseApp, JoinApp, SendZBC, SettleApp
 from mano.channel.receipts import Receipt
-from mano.node.admission.mempool import Limits, Mempool
+from mano.node.admission.mempool import Mempool, MempoolLimits
 from mano.rules.errors import ManoError
 from mano.rules.game import Outcome
 from tests.node.kit import CREATOR, FEE, FUNDS, JOINER, STAKE, Pen, offer
@@ -29,7 +29,7 @@ class Pool(Mempool):
     pen = Pen(bytes(32), 0)
 
     def __init__(self, **limits):
-        super().__init__(Limits(**limits))
+        super().__init__(MempoolLimits(**limits))
 
     def take(self, body, app=None, sender=CREATOR, balance=FUNDS):
         transaction = self.pen.sign(sender, body)

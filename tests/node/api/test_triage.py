@@ -37,8 +37,8 @@ async def test_neither_an_override_nor_a_block_waits_for_the_junk_before_it(api,
     await api.apply(JOINER, settlement(app, OPENER_WINS[:2]))
     junk = [api.sign(key(n), SendZBC(1), recipient=JOINER.account) for n in range(90)]
     override = api.sign(CREATOR, settlement(app, OPENER_WINS))
-    line, judged, submit = Line(monkeypatch), [], api.node.door.submit
-    monkeypatch.setattr(api.node.door, "submit", lambda *a: judged.append(a[0]) or submit(*a))
+    line, judged, submit = Line(monkeypatch), [], api.node.admission.submit
+    monkeypatch.setattr(api.node.admission, "submit", lambda *a: judged.append(a[0]) or submit(*a))
 
     flood = asyncio.gather(*map(api.submit, junk), return_exceptions=True)
     await line.reaches(90)

@@ -16,8 +16,8 @@ from mano.channel.genesis import Genesis
 from mano.channel.replies import Effect
 from mano.channel.signatures import Signer
 from mano.node import node
-from mano.node.storage.folder import CHAIN_FILE, Keys
-from mano.node.storage.store import Store
+from mano.node.storage.folder import CHAIN_FILE, NodeKeys
+from mano.node.storage.store import ChainStore
 from tests.node.kit import STAKE, TIMESTAMP, MemoryChain
 from tests.node.live import new_chain, running_node
 
@@ -48,8 +48,8 @@ def node_for(tmp_path_factory, monkeypatch):
         monkeypatch.setattr(Genesis, "hash", bytes.fromhex(example["genesis"]))
         monkeypatch.setattr(node, "time", clock)
         folder = new_chain(tmp_path_factory.mktemp("node"), [SENDER, *SEATS], timestamp=TIMESTAMP)
-        with closing(Store(folder / CHAIN_FILE)) as store:
-            chain = MemoryChain(store.begin(), Keys.read(folder).authority)
+        with closing(ChainStore(folder / CHAIN_FILE)) as store:
+            chain = MemoryChain(store.begin(), NodeKeys.read(folder).authority)
             chain.batch.ledger.put(APPS.get(example["command"], OFFERED))
             chain.mine()
             store.append(chain.batch)

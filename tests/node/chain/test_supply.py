@@ -23,7 +23,7 @@ from mano.channel.bodies import AppMove, ClaimAppTimeout, JoinApp, ResignApp, Se
 from mano.channel.pays import payouts
 from mano.node.chain.batch import Batch
 from mano.node.storage.journal import build_journal
-from mano.node.storage.store import Store
+from mano.node.storage.store import ChainStore
 from tests.node.kit import (
     AUTHORITY,
     DRAWN,
@@ -53,8 +53,8 @@ class Economy(RuleBasedStateMachine):
     def __init__(self):
         super().__init__()
         self.folder, genesis = tempfile.TemporaryDirectory(), genesis_of(protocol=1)
-        Store.create(Path(self.folder.name) / "chain", genesis)
-        self.store = Store(Path(self.folder.name) / "chain")
+        ChainStore.create(Path(self.folder.name) / "chain", genesis)
+        self.store = ChainStore(Path(self.folder.name) / "chain")
         self.chain, self.follower = MemoryChain(self.store.begin()), Batch.from_genesis(genesis)
         self.waiting, self.ended = [], {}
 

@@ -1,7 +1,7 @@
 """`mano-node collect`."""
 
 from mano.channel.bodies import SendZBC
-from mano.node.storage.folder import Keys
+from mano.node.storage.folder import NodeKeys
 from tests.node.kit import CREATOR, FEE, JOINER, key
 from tests.node.live import new_chain
 from tests.node.processes import command, eventually, report, watched
@@ -37,7 +37,9 @@ async def test_a_node_of_another_chain_is_refused(api, tmp_path):
 async def test_where_blocks_come_by_themselves_it_waits_for_its_own(tmp_path):
     async with watched(new_chain(tmp_path / "node", block_milliseconds=200)) as node:
         await node.send(CREATOR, SendZBC(1), recipient=JOINER.account, fee=3 * FEE)
-        await eventually(lambda: node.balance(Keys.read(node.folder).authority.account), "a fee")
+        await eventually(
+            lambda: node.balance(NodeKeys.read(node.folder).authority.account), "a fee"
+        )
         where = "--data", node.folder, "--node", node.url, "--to", OPERATOR
         assert (await report("collect", *where, "--yes"))["block_height"]
         assert await node.balance(OPERATOR) == 2 * FEE

@@ -55,8 +55,8 @@ async def test_a_game_is_explained_by_its_claims_and_its_payout(api):
     assert (await explained(api, short_id(app.id)[:5]))["explanation"][-3:] == [
         f"Block 5: seat 1 filed 2 receipts: seat {winner} is on the clock. Overridden.",
         f"Block 6: seat 0 filed 5 receipts: seat {winner} won.",
-        "Unless a longer chain is filed by block 246 (240 from now), block 247 pays 9.9 ZBC to "
-        f"seat {winner}.",
+        "Unless a longer transcript is filed by block 246 (240 from now), block 247 pays 9.9 ZBC "
+        f"to seat {winner}.",
     ]
     await api.mine(WINDOW + 1)
     found = await explained(api, short_id(app.id))

@@ -6,15 +6,15 @@ import pytest
 from click.testing import CliRunner
 
 from mano.node.cli.init import init
-from mano.node.storage.folder import CHAIN_FILE, KEY_FILE, Keys
-from mano.node.storage.store import Store
+from mano.node.storage.folder import CHAIN_FILE, KEY_FILE, NodeKeys
+from mano.node.storage.store import ChainStore
 from mano.rules.errors import ManoError
 from tests.kit.programs import run
 from tests.node.kit import CREATOR
 
 
 def genesis_in(folder):
-    with closing(Store(folder / CHAIN_FILE)) as store:
+    with closing(ChainStore(folder / CHAIN_FILE)) as store:
         return store.genesis
 
 
@@ -34,7 +34,7 @@ def test_init_funds_accounts_keeps_its_key_private_and_never_overwrites(tmp_path
     again = run("mano-node", "init", "--data", tmp_path, "--dev")
     assert (again.returncode, again.stderr) == (1, f"error: {tmp_path} holds a chain already\n")
     assert genesis_in(tmp_path) == genesis
-    assert Keys.read(tmp_path).authority.account == genesis.authority
+    assert NodeKeys.read(tmp_path).authority.account == genesis.authority
 
 
 @pytest.mark.parametrize("option, units", [((), 1_000_000), (("--min-fee", "0.5"), 50_000_000)])
@@ -44,7 +44,7 @@ def test_the_least_fee_can_be_chosen(tmp_path, option, units):
 
 
 def test_an_interrupted_init_is_finished_with_the_key_that_it_left(tmp_path):
-    (keys := Keys(bytes(32))).write(tmp_path)
+    (keys := NodeKeys(bytes(32))).write(tmp_path)
     (tmp_path / CHAIN_FILE).touch()
     assert begin(tmp_path, "--dev").exit_code == 0
     assert genesis_in(tmp_path).authority == keys.authority.account
@@ -72,4 +72,4 @@ def test_a_bad_option_is_named_and_begins_no_chain(tmp_path, arguments, words):
 def test_an_empty_key_file_is_named_with_the_way_back(tmp_path):
     (tmp_path / KEY_FILE).touch()
     with pytest.raises(ManoError, match=r"producer\.key is damaged \(it is empty\)\. Copy it from"):
-        Keys.read(tmp_path)
+        NodeKeys.read(tmp_path)

@@ -16,7 +16,7 @@ from mano.channel.bodies import SendZBC
 from mano.channel.replies import Progress
 from mano.node.chain.batch import Batch
 from mano.node.storage.folder import CHAIN_FILE
-from mano.node.storage.store import Store
+from mano.node.storage.store import ChainStore
 from mano.service.chain.client import Refused, Unreachable
 from tests.kit.programs import run, until
 from tests.node.kit import (
@@ -42,7 +42,7 @@ def folder(tmp_path):
 
 def assert_whole(folder):
     """The stored state is exactly what the stored blocks lead to."""
-    with closing(Store(folder / CHAIN_FILE)) as store:
+    with closing(ChainStore(folder / CHAIN_FILE)) as store:
         replayed = Batch.from_genesis(store.genesis)
         for data in store.raw_blocks(0):
             replayed.replay(Block.decode(data))

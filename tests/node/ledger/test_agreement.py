@@ -80,7 +80,7 @@ def test_a_close_that_an_override_overtook_is_free_and_pays_nothing(chain):
     assert (entry.effect, entry.reason, holdings(chain)) == ("free_noop", "wrong_pay", before)
 
 
-def test_the_door_refuses_a_close_of_a_claim_that_the_next_block_pays(chain):
+def test_admission_refuses_a_close_of_a_claim_that_the_next_block_pays(chain):
     chain.apply(SEATS[0], settlement(app := chain.start(), DRAWN))
     chain.mine(WINDOW)
     late = chain.sign(SEATS[0], close(chain.genesis_hash, app, SEATS[1], (STAKE, STAKE)))

@@ -118,7 +118,7 @@ def test_an_override_one_block_late_is_free_and_the_claim_is_paid(chain, app):
     assert chain.balance(AUTHORITY) == fees
 
 
-def test_a_finished_game_is_overridden_by_a_longer_chain_that_does_not_extend_it(chain, app):
+def test_a_finished_game_is_overridden_by_a_longer_transcript_that_does_not_extend_it(chain, app):
     chain.apply(CREATOR, settlement(app, OPENER_WINS))
     chain.apply(JOINER, settlement(app, DRAWN))
     assert gains_at_the_payout(chain, app) == (STAKE, STAKE)
@@ -226,7 +226,7 @@ def test_receipts_fit_no_other_app(chain, app):
 @pytest.mark.parametrize(
     "kind", [lambda app_id: AppMove(app_id, b"\0"), ResignApp, ClaimAppTimeout]
 )
-def test_play_on_chain_in_a_channel_passes_the_door_and_is_a_paid_noop(chain, app, kind):
+def test_play_on_chain_in_a_channel_is_admitted_and_is_a_paid_noop(chain, app, kind):
     for sender in *SEATS, STRANGER:
         transaction = chain.sign(sender, kind(app.id))
         chain.admit(transaction)

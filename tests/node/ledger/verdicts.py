@@ -34,7 +34,7 @@ def assert_noop(chain, sender, transaction, reason):
 
 
 def assert_fails(chain, sender, body, reason, /, **fields):
-    """The door refuses it, and past the door it is a no-op. Give the door's refusal."""
+    """Admission refuses it, and in a block it is a no-op. Give the refusal."""
     transaction = chain.altered(sender, chain.sign(sender, body), **fields)
     refused = refusal(chain, transaction)
     assert refused.reason == reason

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from mano.channel.accounts import AccountKind
 from mano.channel.bodies import SettleApp
 from mano.channel.receipts import Receipt
-from mano.channel.replay import BadReceipt, Chain, Terms
+from mano.channel.replay import BadReceipt, Terms, Transcript
 from mano.node.ledger import plain_replay
 from mano.node.replay import fast as fastreplay
 from mano.node.replay.checker import Bundle
@@ -28,14 +28,16 @@ FOREIGN = signer_of(AccountKind.TAPROOT, b"t" * 32), signer_of(AccountKind.POLKA
 
 
 def signed(game, moves, seats=SEATS, opening_seat=0):
-    chain = Chain.start(Terms(7, game, tuple(seat.account for seat in seats), opening_seat))
+    transcript = Transcript.start(
+        Terms(7, game, tuple(seat.account for seat in seats), opening_seat)
+    )
     for move in moves:
-        chain = chain.sign(move, seats[chain.position.turn])
-    return chain
+        transcript = transcript.sign(move, seats[transcript.position.turn])
+    return transcript
 
 
 @cache
-def chains():
+def transcripts():
     """Two of them share their terms and their first 20 moves."""
     by_bots = TIC_TAC_TOE, ConnectFour(), casino(rounds=12)
     return [
@@ -107,32 +109,37 @@ def damage(receipts, chance):
 @given(seed=st.integers(0, 2**32), damages=st.integers(0, 3))
 def test_the_fast_path_gives_the_plain_verdict_warm_and_cold(cold, warm, seed, damages):
     chance = random.Random(seed)
-    chain = chance.choice(chains())
-    receipts = chain.receipts[: chance.choice([chain.seq, chance.randint(0, chain.seq)])]
-    warm(chain.terms, chain.receipts[: chance.randint(0, chain.seq)])
+    transcript = chance.choice(transcripts())
+    receipts = transcript.receipts[
+        : chance.choice([transcript.seq, chance.randint(0, transcript.seq)])
+    ]
+    warm(transcript.terms, transcript.receipts[: chance.randint(0, transcript.seq)])
     for _ in range(damages):
         receipts = receipts and damage(receipts, chance)
-    expected = verdict(plain_replay, chain.terms, receipts)
+    expected = verdict(plain_replay, transcript.terms, receipts)
     for judge in cold, warm, warm:
-        assert verdict(judge, chain.terms, receipts) == expected
+        assert verdict(judge, transcript.terms, receipts) == expected
 
 
 def test_one_bad_signature_is_found_wherever_it_is(cold):
-    chain = chains()[0].prefix(42)
+    transcript = transcripts()[0].prefix(42)
     for seq in range(1, 43):
-        assert verdict(cold, chain.terms, forged(chain.receipts, seq))[:2] == ("bad_signature", seq)
+        assert verdict(cold, transcript.terms, forged(transcript.receipts, seq))[:2] == (
+            "bad_signature",
+            seq,
+        )
 
 
 def test_a_bad_signature_comes_before_a_later_bad_move_that_is_found_sooner(cold):
-    chain = chains()[0]
-    receipts = damaged(SettleApp(0, forged(chain.receipts, 2)), 12, move=b"").receipts
-    assert verdict(cold, chain.terms, receipts)[:2] == ("bad_signature", 2)
+    transcript = transcripts()[0]
+    receipts = damaged(SettleApp(0, forged(transcript.receipts, 2)), 12, move=b"").receipts
+    assert verdict(cold, transcript.terms, receipts)[:2] == ("bad_signature", 2)
 
 
 def test_what_is_remembered_holds_only_for_the_same_terms(warm):
-    chain = chains()[0]
-    terms = chain.terms
-    warm(terms, chain.receipts)
+    transcript = transcripts()[0]
+    terms = transcript.terms
+    warm(terms, transcript.receipts)
     for other in (
         replace(terms, app_id=8),
         replace(terms, opening_seat=1),
@@ -140,27 +147,27 @@ def test_what_is_remembered_holds_only_for_the_same_terms(warm):
         replace(terms, players=(CREATOR.account, STRANGER.account)),
     ):
         with pytest.raises(BadReceipt):
-            warm(other, chain.receipts)
+            warm(other, transcript.receipts)
 
 
 def test_two_receipts_run_together_are_not_the_chain_that_they_encode_like(warm):
-    chain = chains()[0].prefix(2)
-    first, second = chain.receipts
-    warm(chain.terms, chain.receipts)
+    transcript = transcripts()[0].prefix(2)
+    first, second = transcript.receipts
+    warm(transcript.terms, transcript.receipts)
     tail = b"\x01\x02\x00" + second.move + second.signature
     joined = (Receipt(first.seat, first.move, first.signature + tail),)
-    assert verdict(warm, chain.terms, joined)[:2] == ("bad_signature", 1)
+    assert verdict(warm, transcript.terms, joined)[:2] == ("bad_signature", 1)
 
 
 def test_only_new_receipts_are_replayed(moves_played):
-    chain, judge = chains()[0], FastReplay()
+    transcript, judge = transcripts()[0], FastReplay()
     for seq in 20, 22, 22, 20:
-        assert judge(chain.terms, chain.receipts[:seq]) == chain.positions[seq]
+        assert judge(transcript.terms, transcript.receipts[:seq]) == transcript.positions[seq]
     assert len(moves_played) == 22
 
 
 def test_one_seats_growing_chain_does_not_push_out_the_others(moves_played):
-    (mine, theirs, *_), judge = chains(), FastReplay()
+    (mine, theirs, *_), judge = transcripts(), FastReplay()
     judge(mine.terms, mine.receipts[:22])
     for seq in range(21, 40):
         judge(theirs.terms, theirs.receipts[:seq])
@@ -170,35 +177,43 @@ def test_one_seats_growing_chain_does_not_push_out_the_others(moves_played):
 
 
 def test_the_memory_is_bounded(moves_played):
-    judge, first, second = FastReplay(remembered_apps=1), chains()[0], chains()[3]
-    for chain in first, second, first:
-        judge(chain.terms, chain.receipts[:4])
+    judge, first, second = FastReplay(remembered_apps=1), transcripts()[0], transcripts()[3]
+    for transcript in first, second, first:
+        judge(transcript.terms, transcript.receipts[:4])
     assert len(moves_played) == 12
 
 
 def test_several_threads_get_their_own_verdicts(cold):
-    chain, places = chains()[0], range(30, 90, 5)
+    transcript, places = transcripts()[0], range(30, 90, 5)
     with ThreadPoolExecutor(4) as threads:
         found = threads.map(
-            lambda seq: verdict(cold, chain.terms, forged(chain.receipts, seq)), places
+            lambda seq: verdict(cold, transcript.terms, forged(transcript.receipts, seq)), places
         )
     assert [seq for _, seq, _ in found] == list(places)
 
 
 @pytest.mark.parametrize("fate", [signal.SIGSTOP, signal.SIGKILL], ids=["stopped", "killed"])
 def test_a_checker_that_fails_changes_no_verdict(fate):
-    chain = chains()[0]
+    transcript = transcripts()[0]
     with with_checker_ready(FastReplay(remembered_apps=0)) as judge:
         os.kill(judge.checker.pid, fate)
-        assert verdict(judge, chain.terms, forged(chain.receipts, 1))[:2] == ("bad_signature", 1)
-        assert judge(chain.terms, chain.receipts) == chain.position
+        assert verdict(judge, transcript.terms, forged(transcript.receipts, 1))[:2] == (
+            "bad_signature",
+            1,
+        )
+        assert judge(transcript.terms, transcript.receipts) == transcript.position
 
 
 def test_a_checker_that_died_is_replaced():
-    chain = chains()[0]
+    transcript = transcripts()[0]
     with with_checker_ready(FastReplay(remembered_apps=0)) as judge:
         os.kill(first := judge.checker.pid, signal.SIGKILL)
-        until(lambda: judge(chain.terms, chain.receipts) and judge.checker.pid not in (None, first))
+        until(
+            lambda: (
+                judge(transcript.terms, transcript.receipts)
+                and judge.checker.pid not in (None, first)
+            )
+        )
         last = judge.checker.pid
     with pytest.raises(ProcessLookupError):
         os.kill(last, 0)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mano.channel.bodies import SettleApp
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.node.chain.batch import BadBlock, Batch
 from mano.node.ledger import plain_replay
 from mano.node.replay.fast import FastReplay
@@ -28,7 +28,7 @@ MOVES = 3 * BUNDLE_SIZE
 
 
 def credulous(terms, receipts):
-    return Chain.start(terms).extend(receipts, trusted=True).position
+    return Transcript.start(terms).extend(receipts, trusted=True).position
 
 
 @pytest.fixture(scope="module")

@@ -14,8 +14,8 @@ from mano.node.roles.cluster.member import Member
 from mano.node.roles.cluster.sharedlog import Head
 from mano.node.roles.follow.follower import Follower, begin_following
 from mano.node.roles.recovery import Recovery
-from mano.node.storage.folder import CHAIN_FILE, Keys
-from mano.node.storage.store import Store
+from mano.node.storage.folder import CHAIN_FILE, NodeKeys
+from mano.node.storage.store import ChainStore
 from mano.service.runtime.tasks import alongside
 from tests.node.kit import STRANGER, MemoryChain, genesis_of
 from tests.node.processes import eventually
@@ -44,7 +44,7 @@ each_lie = pytest.mark.parametrize("reason", LIES)
 async def node(tmp_path, monkeypatch):
     for module in "follow.follower", "recovery":
         monkeypatch.setattr(f"mano.node.roles.{module}.RETRY_SECONDS", 0.01)
-    Store.create(tmp_path / CHAIN_FILE, GENESIS)
+    ChainStore.create(tmp_path / CHAIN_FILE, GENESIS)
     async with open_node(tmp_path) as node:
         node.reports, report = [], node.report
         node.report = lambda trouble: (node.reports.append(trouble), report(trouble))
@@ -100,7 +100,7 @@ async def test_a_new_follower_passes_over_an_upstream_with_another_genesis(tmp_p
 
 @each_lie
 async def test_a_standby_fills_its_gap_from_the_next_producer(reason, node, tmp_path):
-    member = Member(Keys(sha3(b"authority")), None, "", Recovery(node, tmp_path, None))
+    member = Member(NodeKeys(sha3(b"authority")), None, "", Recovery(node, tmp_path, None))
     async with peers(reason) as (liar, honest), forging(OTHER_GENESIS, []) as stranger:
         await member._catch_up(Head.at(Tip.of(THIRD)), [stranger.url, liar.url, honest.url])
     assert node.tip == Tip.of(THIRD)

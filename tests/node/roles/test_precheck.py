@@ -30,7 +30,7 @@ async def follower(api, tmp_path, monkeypatch):
         Visitor(f"http://{Endpoint.of(listener)}") as visitor,
     ):
         await forwarder.point_at(api.url)
-        submit, visitor.arrived, visitor.may_pay = api.node.door.submit, {}, asyncio.Event()
+        submit, visitor.arrived, visitor.may_pay = api.node.admission.submit, {}, asyncio.Event()
         visitor.may_pay.set()
 
         async def noted(transaction, address):
@@ -39,7 +39,7 @@ async def follower(api, tmp_path, monkeypatch):
                 await visitor.may_pay.wait()
             return await submit(transaction, address)
 
-        monkeypatch.setattr(api.node.door, "submit", noted)
+        monkeypatch.setattr(api.node.admission, "submit", noted)
         visitor.node = node
         visitor.level = lambda: node.adopt(list(api.node.store.raw_blocks(node.tip.height)))
         yield visitor

@@ -7,7 +7,7 @@ import pytest
 from mano.node.cli import run
 from mano.node.roles import producer
 from mano.node.roles.producer import Producer
-from mano.node.storage.folder import Keys
+from mano.node.storage.folder import NodeKeys
 from mano.rules.errors import ManoError
 from mano.service.runtime.endpoints import Endpoint
 from mano.service.runtime.tasks import alongside
@@ -50,7 +50,7 @@ async def test_a_batch_that_another_overtook_is_not_stored(api):
 
 async def test_another_chains_key_signs_nothing(api):
     with pytest.raises(ManoError, match="not that of this chain"):
-        Producer(api.node, Keys(bytes(32)))
+        Producer(api.node, NodeKeys(bytes(32)))
 
 
 async def test_a_clock_that_was_once_ahead_is_reported_until_it_has_caught_up(

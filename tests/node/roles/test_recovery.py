@@ -11,7 +11,7 @@ from mano.node.roles.cluster.etcd import Etcd, EtcdUnavailable
 from mano.node.roles.cluster.member import Member
 from mano.node.roles.cluster.sharedlog import SharedLog
 from mano.node.roles.recovery import Recovery
-from mano.node.storage.folder import Keys
+from mano.node.storage.folder import NodeKeys
 from mano.rules.errors import ManoError
 from tests.node.kit import CREATOR, JOINER
 from tests.node.live import new_chain, running_node
@@ -22,7 +22,7 @@ from tests.node.roles.cluster.etcd import etcd_cluster
 async def member(folder, etcd, witnesses, url):
     async with open_node(folder) as node, Etcd([etcd.url]) as client:
         shared, recovery = SharedLog(client, node.genesis.hash), Recovery(node, folder, witnesses)
-        producer = Member(Keys.read(folder), shared, url, recovery)
+        producer = Member(NodeKeys.read(folder), shared, url, recovery)
         yield producer
         await producer._lease.give_up()
 

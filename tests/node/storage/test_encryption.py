@@ -7,7 +7,7 @@ import pytest
 
 from mano.node.storage import encryption
 from mano.node.storage.backup import restore_backup, write_backup
-from mano.node.storage.folder import Keys
+from mano.node.storage.folder import NodeKeys
 from mano.rules.errors import ManoError
 from tests.kit.programs import run
 from tests.node.live import new_chain
@@ -68,7 +68,7 @@ async def test_the_commands_take_a_passphrase_file_as_an_editor_saves_it(tmp_pat
     ]
     secret.write_text("sésame", encoding="utf-8")
     await report("restore", "--data", tmp_path / "new", file, "--passphrase-file", secret)
-    assert Keys.read(tmp_path / "new") == Keys.read(folder)
+    assert NodeKeys.read(tmp_path / "new") == NodeKeys.read(folder)
 
 
 def test_off_play_money_a_backup_is_encrypted_unless_told_otherwise(tmp_path):

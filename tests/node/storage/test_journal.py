@@ -11,7 +11,7 @@ from mano.channel.bodies import ResignApp, SendZBC
 from mano.channel.transactions import WITHDRAWAL
 from mano.node.storage.audit import audit_folder
 from mano.node.storage.folder import CHAIN_FILE
-from mano.node.storage.store import Store
+from mano.node.storage.store import ChainStore
 from mano.rules.errors import ManoError
 from tests.node.kit import FEE, FUNDS, OPENER_WINS, SEATS, STAKE, STRANGER, offer, settlement
 from tests.release.store_samples import SAMPLES
@@ -72,7 +72,7 @@ def rows(folder, query):
 
 def test_a_released_chain_gets_the_entries_of_a_full_replay_and_keeps_its_blocks(released):
     blocks = rows(released, "SELECT * FROM blocks")
-    Store(released / CHAIN_FILE).close()
+    ChainStore(released / CHAIN_FILE).close()
     assert rows(released, "SELECT * FROM blocks") == blocks
     sums = rows(released, "SELECT account, sum(amount) FROM entries GROUP BY account")
     assert sums == rows(released, "SELECT * FROM balances ORDER BY account")
@@ -85,5 +85,5 @@ def test_a_chain_whose_balances_do_not_follow_is_not_migrated(tmp_path):
     rows(released, "UPDATE balances SET units = units + 1")
     version = rows(released, "PRAGMA user_version")
     with pytest.raises(ManoError, match=r"do not lead to its balances.*audit"):
-        Store(released / CHAIN_FILE)
+        ChainStore(released / CHAIN_FILE)
     assert rows(released, "PRAGMA user_version") == version

@@ -8,7 +8,7 @@ from mano.channel.apps import OPENING_DELAY, WINDOW, Claim, Status, drawn_seat
 from mano.channel.binary import sha3
 from mano.channel.bodies import JoinApp
 from mano.channel.replies import Unreachable
-from mano.node.storage.folder import Keys
+from mano.node.storage.folder import NodeKeys
 from mano.service.chain import nodes as nodes_module
 from mano.service.chain.nodes import Nodes
 from mano.service.chain.tracker import Tracker
@@ -60,7 +60,7 @@ async def test_no_block_but_the_chains_own_proves_a_false_start(node, tmp_path, 
     for joiner in SEATS[1], STRANGER:
         await node.send(joiner, JoinApp(app_id))
     await node.mine(1 + OPENING_DELAY)
-    app, producer = await node.app(app_id), Keys.read(tmp_path / "chain").authority
+    app, producer = await node.app(app_id), NodeKeys.read(tmp_path / "chain").authority
     seeds = (bytes([number]) * 64 for number in range(256))
     proof = next(one for one in seeds if drawn_seat(app_id, sha3(one)) != app.opening_seat)
 

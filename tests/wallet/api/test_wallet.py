@@ -28,17 +28,17 @@ async def first(wallet, kind):
     return await anext(event async for event in wallet.events() if isinstance(event, kind))
 
 
-def first_choice(chain):
-    return chain.terms.game.prompt(chain.position).choices[0]
+def first_choice(transcript):
+    return transcript.terms.game.prompt(transcript.position).choices[0]
 
 
 @on_version_1
 async def test_a_program_goes_from_an_offer_to_the_payout(world):
     threads = set()
 
-    def choose(chain):
+    def choose(transcript):
         threads.add(threading.current_thread())
-        return first_choice(chain)
+        return first_choice(transcript)
 
     async with opened(world.player()) as one, opened(world.player()) as other:
         with world.mining():
@@ -51,7 +51,7 @@ async def test_a_program_goes_from_an_offer_to_the_payout(world):
         assert [(view.phase, view.seq) for view in views] == [(Phase.DECIDED, 7)] * 2
         assert threads and threading.current_thread() not in threads
         world.payout(views[0].id)
-        winner, game = ((one, offered), (other, joined))[views[0].chain.position.winner_seat]
+        winner, game = ((one, offered), (other, joined))[views[0].transcript.position.winner_seat]
         ended = await game.until(lambda view: view.phase is Phase.ENDED)
         assert what_happens_next(ended) == "You won, and were paid 1.98 ZBC."
         assert [view.id for view in await winner.ended_games()] == [ended.id]
@@ -67,7 +67,7 @@ async def test_a_game_is_staked_and_begun_through_two_nodes(world):
             offered = await one.offer(game_named("chess")(), 6 * ZBC, window=480)
             joined = await other.join(offered.view.app)
         world.mine(2)
-        views = [await game.until(lambda view: view.chain) for game in (offered, joined)]
+        views = [await game.until(lambda view: view.transcript) for game in (offered, joined)]
         assert sorted(view.my_turn for view in views) == [False, True] and not one.alerts()
 
 
@@ -109,7 +109,7 @@ async def test_a_created_wallet_is_restored_from_its_words(world, tmp_path):
 async def test_a_last_resort_is_an_event_and_is_marked_in_every_listing(world, table):
     game_id, cheat, honest = table
     cheat.move(game_id, "b2")
-    cheat.file(cheat.chain(game_id))
+    cheat.file(cheat.transcript(game_id))
     async with opened(honest) as wallet:
         assert (await first(wallet, Alert)).kind == "move_needed"
         world.mine(180)
@@ -153,7 +153,7 @@ async def test_a_listener_that_fails_keeps_no_claim_from_its_answer(world, table
     alternate(game_id, honest, cheat, "a1 a2 b1 b2")
     async with opened(honest) as wallet:
         wallet.listen(lambda event: 1 / 0)
-        await asyncio.to_thread(cheat.file, cheat.chain(game_id))
+        await asyncio.to_thread(cheat.file, cheat.transcript(game_id))
         await first(wallet, Moved)
         await asyncio.to_thread(world.claim, game_id, 5)
         assert not {"not_watched", "storage"} & {alert.kind for alert in wallet.alerts()}
@@ -170,13 +170,13 @@ async def test_a_store_that_cannot_be_read_does_not_end_whoever_draws_the_games(
 async def test_play_game_logs_its_alerts(world, table, caplog):
     game_id, cheat, honest = table
     alternate(game_id, cheat, honest, "b2")
-    cheat.file(cheat.chain(game_id))
+    cheat.file(cheat.transcript(game_id))
     thinking, loop = threading.Event(), asyncio.get_running_loop()
     logged = loop.create_future()
 
-    def choose(chain):
+    def choose(transcript):
         thinking.wait(60)
-        return first_choice(chain)
+        return first_choice(transcript)
 
     def heard(record):
         with suppress(asyncio.InvalidStateError):

@@ -4,13 +4,13 @@ from contextlib import closing
 
 import pytest
 
-from mano.channel.replay import Chain, Terms
+from mano.channel.replay import Terms, Transcript
 from mano.channel.signatures import Signer
 from mano.rules import ManoError, load_game
 from mano.wallet.platform.native.disk import FileDisk
 from mano.wallet.play.journal import Journal, Overtaken
 from mano.wallet.safety.situation import Doubt
-from mano.wallet.store.database import Store
+from mano.wallet.store.database import WalletStore
 
 ME, OPPONENT = Signer(bytes(32)), Signer(bytes([1]) * 32)
 TERMS = Terms(7, load_game(1, b""), (ME.account, OPPONENT.account), 0)
@@ -20,7 +20,7 @@ GENESIS = bytes(32)
 @pytest.fixture
 def stores(tmp_path):
     with closing(FileDisk(tmp_path)) as first, closing(FileDisk(tmp_path)) as second:
-        one, other = Store(first), Store(second)
+        one, other = WalletStore(first), WalletStore(second)
         one.meet(TERMS.app_id, GENESIS, Doubt.NONE)
         yield one, other
 
@@ -30,9 +30,9 @@ def test_of_two_processes_that_sign_one_seq_only_the_first_gets_a_receipt(stores
     one.sign(b"\4", ME, 1)
     with pytest.raises(Overtaken):
         other.sign(b"\0", ME, 1)
-    assert other.chain.seq == 0
+    assert other.transcript.seq == 0
     other.reload()
-    assert other.chain == one.chain
+    assert other.transcript == one.transcript
 
 
 def test_the_database_itself_refuses_a_seq_that_was_signed(stores):
@@ -40,20 +40,20 @@ def test_the_database_itself_refuses_a_seq_that_was_signed(stores):
     journal = Journal(stores[1], TERMS, 0)
     with pytest.raises(ManoError, match="already signed move 1"):
         journal.sign(b"\0", ME, 1)
-    assert journal.chain.seq == 0 and stores[0].receipts(TERMS.app_id) == ()
+    assert journal.transcript.seq == 0 and stores[0].receipts(TERMS.app_id) == ()
 
 
 def test_of_two_versions_of_an_unanswered_move_the_first_stored_is_kept(stores):
     one, other = (Journal(store, TERMS, 0) for store in stores)
     one.sign(b"\4", ME, 1)
-    first, second = (one.chain.sign(move, OPPONENT) for move in (b"\0", b"\1"))
+    first, second = (one.transcript.sign(move, OPPONENT) for move in (b"\0", b"\1"))
     one.offer(1, first.receipts, 1)
     other.offer(1, second.receipts, 1)
-    assert other.chain == first
+    assert other.transcript == first
 
 
 def test_a_receipt_under_my_key_from_elsewhere_is_noted_on_disk(stores):
-    Journal(stores[0], TERMS, 0).offer(1, Chain.start(TERMS).sign(b"\4", ME).receipts, 1)
+    Journal(stores[0], TERMS, 0).offer(1, Transcript.start(TERMS).sign(b"\4", ME).receipts, 1)
     assert stores[1].record(TERMS.app_id).doubt is Doubt.SECOND_COPY
 
 
@@ -66,22 +66,22 @@ def played(store, moves):
     journal = Journal(store, TERMS, 0)
     for number, move in enumerate(moves):
         if number % 2:
-            journal.offer(1, journal.chain.sign(bytes([move]), OPPONENT).receipts, 1)
+            journal.offer(1, journal.transcript.sign(bytes([move]), OPPONENT).receipts, 1)
         else:
             journal.sign(bytes([move]), ME, 1)
     return journal
 
 
 def test_a_damaged_signature_costs_the_receipts_from_there_on_and_no_more(stores):
-    whole = played(stores[0], [4, 0, 8, 2]).chain
+    whole = played(stores[0], [4, 0, 8, 2]).transcript
     stores[0].disk.db.execute("UPDATE receipts SET signature = zeroblob(64) WHERE seq = 3")
     journal = Journal(stores[1], TERMS, 0)
-    assert (journal.chain, journal.record.doubt) == (whole.prefix(2), Doubt.RESTORED)
+    assert (journal.transcript, journal.record.doubt) == (whole.prefix(2), Doubt.RESTORED)
 
 
 def test_receipts_are_kept_though_another_process_wrote_as_they_came(stores, monkeypatch):
     one, other = played(stores[0], [4]), Journal(stores[1], TERMS, 0)
-    answered = one.chain.sign(b"\0", OPPONENT)
+    answered = one.transcript.sign(b"\0", OPPONENT)
     whole = answered.sign(b"\1", ME)
     monkeypatch.setattr(other, "note_fork", lambda _: one.offer(1, answered.receipts, 1))
     other.offer(1, whole.receipts, 1)
@@ -90,7 +90,7 @@ def test_receipts_are_kept_though_another_process_wrote_as_they_came(stores, mon
 
 def test_a_fork_is_known_at_once_and_to_every_process(stores):
     journal = played(stores[0], [4, 0])
-    journal.note_fork(journal.chain.prefix(1).sign(b"\1", OPPONENT))
+    journal.note_fork(journal.transcript.prefix(1).sign(b"\1", OPPONENT))
     assert journal.record.doubted and stores[1].record(TERMS.app_id).doubted
 
 

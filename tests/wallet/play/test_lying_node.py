@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from mano.channel.apps import Claim, Status
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.replies import Effect, Progress, TransactionStatus
 from mano.rules.casino.match import Casino
 from mano.rules.casino.terms import SHOWDOWN
@@ -16,7 +16,7 @@ from mano.wallet.play.seat import Autonomy
 from mano.wallet.play.stakes import quote_join
 from mano.wallet.safety import drafts
 from mano.wallet.safety.leaving import LOSER_WAITS
-from mano.wallet.store.database import Store
+from mano.wallet.store.database import WalletStore
 from mano.wallet.store.settings import Settings
 from tests.kit.bent import HANGS, Bent
 from tests.kit.liars import DOWN
@@ -58,21 +58,21 @@ def restart(scene, first, second):
 
 
 def stored(scene):
-    return Store(scene.wallet.disk).receipts(scene.node.app.id)
+    return WalletStore(scene.wallet.disk).receipts(scene.node.app.id)
 
 
-def showing(chain=None, **terms):
+def showing(transcript=None, **terms):
     """A node that gives the game these terms, and this claim or none."""
 
     def bend(app):
         app = replace(app, claim=None, **terms)
-        if chain is None:
+        if transcript is None:
             return app
-        end = chain.position
-        said = chain.seq, end.outcome, end.winner_seat, end.turn, 240, app.price(end)
+        end = transcript.position
+        said = transcript.seq, end.outcome, end.winner_seat, end.turn, 240, app.price(end)
         return replace(app, claim=Claim(CHEAT.account, *said))
 
-    return {"app": bend, "receipts": lambda _: chain.receipts if chain else ()}
+    return {"app": bend, "receipts": lambda _: transcript.receipts if transcript else ()}
 
 
 def narrow_loss(stage, second=lambda game: {}, dropped_until=0):
@@ -82,9 +82,9 @@ def narrow_loss(stage, second=lambda game: {}, dropped_until=0):
         scene.clock.random.seed(seed)
         scene.node.drop_until(dropped_until)
         restart(scene, {}, second(game))
-        while not scene.seat.chain.position.finished:
+        while not scene.seat.transcript.position.finished:
             scene.send(scene.answered())
-        if 0 < scene.node.app.price(scene.seat.chain.position)[1] < STAKE:
+        if 0 < scene.node.app.price(scene.seat.transcript.position)[1] < STAKE:
             return scene
     raise AssertionError("no such match")
 
@@ -94,7 +94,7 @@ def test_a_match_by_chips_is_not_priced_as_one_for_the_whole_pot(stage):
     scene.mine()
     pays, given = scene.node.app.claim.pays, scene.seat.agreements.mine
     assert given is None or given.pays == pays
-    assert scene.seat.app.price(scene.seat.chain.position) == pays
+    assert scene.seat.app.price(scene.seat.transcript.position) == pays
 
 
 @pytest.mark.parametrize("first", [{}, {"info": DOWN}], ids=["both answer", "only the liar"])
@@ -103,7 +103,7 @@ def test_no_seed_is_given_for_a_bet_that_only_other_terms_allow(stage, first):
     while scene.heard.seq < 7:
         scene.send(scene.answered())
     honest = scene.heard
-    scene.heard = Chain.start(replace(honest.terms, game=loose)).extend(honest.receipts)
+    scene.heard = Transcript.start(replace(honest.terms, game=loose)).extend(honest.receipts)
     bet = scene.answered("roulette red 500")
     restart(scene, first, showing(bet, params=loose.params))
     assert stored(scene) == honest.receipts
@@ -112,7 +112,7 @@ def test_no_seed_is_given_for_a_bet_that_only_other_terms_allow(stage, first):
 def test_a_node_that_shows_other_terms_costs_no_stored_receipt(stage):
     scene = stage()
     scene.play("a1 a2 b1")
-    held = scene.seat.chain.receipts
+    held = scene.seat.transcript.receipts
     scene.wallet.relays.clear()
     restart(scene, {"info": DOWN}, showing(opening_seat=0))
     assert stored(scene) == held
@@ -134,7 +134,7 @@ def test_a_second_version_that_comes_as_a_claim_is_not_agreed_to_unasked(stage):
     won, played_on = scene.answered("c2"), scene.answered("c3")
     scene.send(played_on)
     scene.claim(won)
-    assert scene.seat.chain.position.finished and scene.seat.agreements.mine is None
+    assert scene.seat.transcript.position.finished and scene.seat.agreements.mine is None
 
 
 def test_a_start_that_the_first_node_hides_is_played(stage):
@@ -148,7 +148,7 @@ def test_a_start_that_the_first_node_hides_is_played(stage):
 def false_start(scene):
     """The other seat opens, has moved, and has claimed that this one is silent."""
     terms = replace(scene.heard.terms, opening_seat=0)
-    return showing(Chain.start(terms).sign(b"\4", CHEAT), opening_seat=0)
+    return showing(Transcript.start(terms).sign(b"\4", CHEAT), opening_seat=0)
 
 
 def forget_the_game(scene):
@@ -171,20 +171,24 @@ def test_a_first_nodes_terms_are_not_played_by_or_stored(stage):
     forget_the_game(scene)
     restart(scene, showing(stake=1), {})
     scene.play("a1 a2 b1")
-    assert scene.seat.app.stake == Store(scene.wallet.disk).terms(scene.node.app.id).stake == STAKE
+    assert (
+        scene.seat.app.stake
+        == WalletStore(scene.wallet.disk).terms(scene.node.app.id).stake
+        == STAKE
+    )
 
 
 def test_terms_that_a_sole_node_gave_yield_to_those_that_the_blocks_prove(stage):
     scene, down = stage(), {"info": DOWN}
     forget_the_game(scene)
-    Store(scene.wallet.disk).keep_terms(replace(scene.node.app, opening_seat=0))
+    WalletStore(scene.wallet.disk).keep_terms(replace(scene.node.app, opening_seat=0))
     restart(scene, showing(opening_seat=0), down)
-    assert scene.seat.chain.terms.opening_seat == 0
+    assert scene.seat.transcript.terms.opening_seat == 0
     scene.seat.core.nodes.all[1].client.bends.clear()
     scene.wait(5)
     scene.claim(scene.heard)
     assert scene.seat.decision.deadline == scene.node.app.claim.challenge_deadline_height
-    assert Store(scene.wallet.disk).terms(scene.node.app.id).opening_seat == 1
+    assert WalletStore(scene.wallet.disk).terms(scene.node.app.id).opening_seat == 1
 
 
 def test_an_offer_is_not_joined_on_the_first_nodes_word_for_its_stake(stage):
@@ -228,7 +232,7 @@ def test_a_transaction_that_one_node_only_says_it_holds_is_sent_again(stage):
     core = scene.seat.core
 
     async def confirm():
-        lost = core.sign(drafts.settlement(scene.seat.chain))
+        lost = core.sign(drafts.settlement(scene.seat.transcript))
         await core.confirm(lost.hash, lost)
 
     confirming = scene.wallet._loop.create_task(confirm())

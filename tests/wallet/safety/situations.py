@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from mano.channel.apps import WINDOW, App, Claim, Status
 from mano.channel.pays import price
-from mano.channel.replay import Chain, Terms
+from mano.channel.replay import Terms, Transcript
 from mano.channel.signatures import Signer
 from mano.rules.boards.tic_tac_toe import TicTacToe
 from mano.rules.casino.match import Casino
@@ -26,16 +26,16 @@ DRAWN = "a1 b1 c1 b2 a2 c2 b3 a3 c3"
 
 
 def played(moves="", opener=ME, game=TIC_TAC_TOE):
-    start = Chain.start(Terms(7, game, PLAYERS, opener))
+    start = Transcript.start(Terms(7, game, PLAYERS, opener))
     return then(start, *moves.split())
 
 
-def then(chain, *typed):
+def then(transcript, *typed):
     for text in typed:
-        turn = chain.position.turn
-        move = chain.terms.game.parse_move(chain.position, text, SECRETS[turn])
-        chain = chain.sign(move, SIGNERS[turn])
-    return chain
+        turn = transcript.position.turn
+        move = transcript.terms.game.parse_move(transcript.position, text, SECRETS[turn])
+        transcript = transcript.sign(move, SIGNERS[turn])
+    return transcript
 
 
 def casino(table, **options):
@@ -46,30 +46,34 @@ def cell(name):
     return TIC_TAC_TOE.read(name)
 
 
-def app_of(chain, **changes):
-    game, opener = chain.terms.game, chain.terms.opening_seat
+def app_of(transcript, **changes):
+    game, opener = transcript.terms.game, transcript.terms.opening_seat
     app = App(
         7, game.app_type, game.params, True, STAKE, PLAYERS, 0, None, Status.ACTIVE, 1, opener
     )
     return replace(app, **changes)
 
 
-def claim_of(chain):
-    end = chain.position
-    pays = price(chain.terms.game, STAKE, end)
-    return Claim(PLAYERS[THEM], chain.seq, end.outcome, end.winner_seat, end.turn, DEADLINE, pays)
-
-
-def decided(chain, claimed=None, left=WINDOW, app=None, **facts):
-    """What to do holding `chain`, while `claimed` stands with `left` blocks to run."""
-    app = app or app_of(chain, claim=claimed and claim_of(claimed))
-    replies = (False,) * (facts.get("doubt") is Doubt.RESTORED)
-    facts = {"balance": 100 * FEE, "secrets": SECRETS[ME], "replies": replies} | facts
-    return decide(
-        Situation(app, ME, DEADLINE - left, fee=FEE, chain=chain, claimed=claimed, **facts)
+def claim_of(transcript):
+    end = transcript.position
+    pays = price(transcript.terms.game, STAKE, end)
+    return Claim(
+        PLAYERS[THEM], transcript.seq, end.outcome, end.winner_seat, end.turn, DEADLINE, pays
     )
 
 
-def decided_on_chain(chain, left=WINDOW, **facts):
-    app = app_of(chain, channel=False, seq=chain.seq, deadline_height=DEADLINE)
-    return decided(chain.prefix(0), chain, left, app, **facts)
+def decided(transcript, claimed=None, left=WINDOW, app=None, **facts):
+    """What to do holding `transcript`, while `claimed` stands with `left` blocks to run."""
+    app = app or app_of(transcript, claim=claimed and claim_of(claimed))
+    replies = (False,) * (facts.get("doubt") is Doubt.RESTORED)
+    facts = {"balance": 100 * FEE, "secrets": SECRETS[ME], "replies": replies} | facts
+    return decide(
+        Situation(
+            app, ME, DEADLINE - left, fee=FEE, transcript=transcript, claimed=claimed, **facts
+        )
+    )
+
+
+def decided_on_chain(transcript, left=WINDOW, **facts):
+    app = app_of(transcript, channel=False, seq=transcript.seq, deadline_height=DEADLINE)
+    return decided(transcript.prefix(0), transcript, left, app, **facts)

@@ -8,7 +8,7 @@ from mano.channel.agreements import Agreement
 from mano.channel.pays import payouts
 from mano.wallet.safety.closing import kept_agreement
 from mano.wallet.safety.reserve import longest_stall
-from mano.wallet.safety.situation import Doubt, Hold, Need, Unasked, Unsure
+from mano.wallet.safety.situation import AutoMove, Doubt, Need, Obstacle, WhyNotAgreed
 from tests.wallet.safety.situations import (
     DRAWN,
     FEE,
@@ -36,27 +36,32 @@ def their(pays):
     return Agreement(THEM, pays, bytes(64))
 
 
-def up_to_my_last(chain):
-    return chain.prefix(chain.seq - (chain.position.turn == ME))
+def up_to_my_last(transcript):
+    return transcript.prefix(transcript.seq - (transcript.position.turn == ME))
 
 
-def sure(chain, claimed=None, **facts):
+def sure(transcript, claimed=None, **facts):
     """As decided by the process that made my moves, on a chain of version 2."""
-    mine = {n: r.move for n, r in enumerate(chain.receipts, 1) if r.seat == ME}
-    usual = {"protocol": 2, "signed": mine, "signed_here": up_to_my_last(chain)}
-    return decided(chain, claimed, **usual | facts)
+    mine = {n: r.move for n, r in enumerate(transcript.receipts, 1) if r.seat == ME}
+    usual = {"protocol": 2, "signed": mine, "signed_here": up_to_my_last(transcript)}
+    return decided(transcript, claimed, **usual | facts)
 
 
 def narrowly_lost(last):
     """A match by chips that leaves me some, and ends in a move of this seat."""
     for number in range(200):
-        chain = played(opener=number % 2, game=casino("dice", rounds=2, ending="chips"))
-        while not chain.position.finished:
-            turn = chain.position.turn
+        transcript = played(opener=number % 2, game=casino("dice", rounds=2, ending="chips"))
+        while not transcript.position.finished:
+            turn = transcript.position.turn
             secrets = replace(SECRETS[turn], fresh=bytes([number]) * 32)
-            chain = chain.sign(chain.terms.game.bot_move(chain.position, secrets), SIGNERS[turn])
-        if 0 < app_of(chain).price(chain.position)[ME] < STAKE and chain.position.turn != last:
-            return chain
+            transcript = transcript.sign(
+                transcript.terms.game.bot_move(transcript.position, secrets), SIGNERS[turn]
+            )
+        if (
+            0 < app_of(transcript).price(transcript.position)[ME] < STAKE
+            and transcript.position.turn != last
+        ):
+            return transcript
     raise AssertionError("no such match")
 
 
@@ -76,22 +81,22 @@ def test_nothing_is_agreed_on_version_1_without_a_key_or_after_resigning(facts):
 @pytest.mark.parametrize(
     ("facts", "why"),
     [
-        ({"doubted": True}, Unsure.DOUBTED),
-        ({"doubt": Doubt.RESTORED}, Unsure.DOUBTED),
-        ({"doubted": True, "towers_asked": (LOST,)}, Unsure.DOUBTED),
-        ({"signed": {7: b"\0"}}, Unsure.DOUBTED),
-        ({"signed": {5: b"\7"}}, Unsure.DOUBTED),
-        ({"towers_asked": (LOST, None)}, Unsure.TOWER_SILENT),
-        ({"towers_asked": (LOST, LOST.prefix(5))}, Unsure.TOWER_SILENT),
-        ({"replies": (True, False)}, Unsure.RELAY_SILENT),
-        ({"replies": (True, False), "towers_asked": (LOST,)}, Unsure.RELAY_SILENT),
-        ({"signed_here": None}, Unsure.SIGNED_ELSEWHERE),
-        ({"signed_here": LOST.prefix(3)}, Unsure.SIGNED_ELSEWHERE),
+        ({"doubted": True}, WhyNotAgreed.DOUBTED),
+        ({"doubt": Doubt.RESTORED}, WhyNotAgreed.DOUBTED),
+        ({"doubted": True, "towers_asked": (LOST,)}, WhyNotAgreed.DOUBTED),
+        ({"signed": {7: b"\0"}}, WhyNotAgreed.DOUBTED),
+        ({"signed": {5: b"\7"}}, WhyNotAgreed.DOUBTED),
+        ({"towers_asked": (LOST, None)}, WhyNotAgreed.TOWER_SILENT),
+        ({"towers_asked": (LOST, LOST.prefix(5))}, WhyNotAgreed.TOWER_SILENT),
+        ({"replies": (True, False)}, WhyNotAgreed.RELAY_SILENT),
+        ({"replies": (True, False), "towers_asked": (LOST,)}, WhyNotAgreed.RELAY_SILENT),
+        ({"signed_here": None}, WhyNotAgreed.SIGNED_ELSEWHERE),
+        ({"signed_here": LOST.prefix(3)}, WhyNotAgreed.SIGNED_ELSEWHERE),
     ],
 )
 def test_a_copy_that_may_be_stale_leaves_it_to_the_player(facts, why):
     decision = sure(LOST, **facts)
-    assert (decision.agree, decision.unsure, decision.may_agree) == (None, why, True)
+    assert (decision.agree, decision.why_not_agreed, decision.may_agree) == (None, why, True)
 
 
 def test_the_process_that_staked_needs_no_relay_to_be_sure():
@@ -115,7 +120,7 @@ def test_towers_that_have_answered_vouch_for_a_move_signed_elsewhere():
 
 
 def test_a_finished_claim_that_shows_a_second_copy_is_not_agreed_to():
-    assert sure(LOST.prefix(4), LOST, towers_asked=(LOST,)).unsure is Unsure.DOUBTED
+    assert sure(LOST.prefix(4), LOST, towers_asked=(LOST,)).why_not_agreed is WhyNotAgreed.DOUBTED
 
 
 def test_a_share_that_came_with_their_move_is_agreed_to_once_it_is_the_claim():
@@ -130,7 +135,7 @@ def test_a_game_that_they_resigned_is_not_given_back_by_its_last_move():
 
 
 @pytest.mark.parametrize(
-    ("chain", "filed"),
+    ("transcript", "filed"),
     [
         (played(), None),
         (played("a1", opener=THEM), None),
@@ -139,24 +144,27 @@ def test_a_game_that_they_resigned_is_not_given_back_by_its_last_move():
         (played(OPENER_WINS), 5),
     ],
 )
-def test_the_pot_is_closed_for_after_my_moves_are_filed_and_with_no_further_move(chain, filed):
-    decision = sure(chain, their_agreement=their(MINE), bot=True)
+def test_the_pot_is_closed_for_after_my_moves_are_filed_and_with_no_further_move(transcript, filed):
+    decision = sure(transcript, their_agreement=their(MINE), bot=True)
     assert (decision.filing and decision.filing.seq, decision.close) == (filed, their(MINE))
-    assert (decision.unasked, decision.needs, decision.may_claim) == (None, (), False)
-    assert decision.hold in (Hold.CLOSING, Hold.OVER)
+    assert (decision.auto_move, decision.needs, decision.may_claim) == (None, (), False)
+    assert decision.obstacle in (Obstacle.CLOSING, Obstacle.OVER)
 
 
 def test_a_close_needs_no_fee_and_no_second_filing():
-    chain = played("a1 a2")
-    for facts in {"balance": FEE - 1}, {"claimed": chain.prefix(1)}:
-        decision = sure(chain, their_agreement=their(MINE), **facts)
+    transcript = played("a1 a2")
+    for facts in {"balance": FEE - 1}, {"claimed": transcript.prefix(1)}:
+        decision = sure(transcript, their_agreement=their(MINE), **facts)
         assert (decision.filing, decision.close, decision.needs) == (None, their(MINE), ())
 
 
 def test_a_claim_is_still_answered_while_a_close_waits():
-    chain, facts = played("a1 a2 b1"), {"their_agreement": their(MINE)}
-    assert sure(chain, chain.prefix(2), **facts).filing == chain
-    assert sure(chain.prefix(2), chain.prefix(2), left=60, **facts).unasked is Unasked.LAST_RESORT
+    transcript, facts = played("a1 a2 b1"), {"their_agreement": their(MINE)}
+    assert sure(transcript, transcript.prefix(2), **facts).filing == transcript
+    assert (
+        sure(transcript.prefix(2), transcript.prefix(2), left=60, **facts).auto_move
+        is AutoMove.LAST_RESORT
+    )
 
 
 def test_no_close_is_sent_on_version_1_or_for_a_game_on_chain():
@@ -186,33 +194,35 @@ def test_an_agreement_that_i_gave_changes_no_defence():
 
 @pytest.mark.parametrize("last", [ME, THEM])
 def test_a_narrow_loser_files_and_is_defended_by_wallet_and_tower(last):
-    chain = narrowly_lost(last)
-    assert decided(chain).filing == chain
-    stale = chain.prefix(chain.seq - 1 - (last == THEM))
-    worse = replace(claim_of(chain), final_seq=stale.seq, pays=(1, 2 * STAKE - 21))
+    transcript = narrowly_lost(last)
+    assert decided(transcript).filing == transcript
+    stale = transcript.prefix(transcript.seq - 1 - (last == THEM))
+    worse = replace(claim_of(transcript), final_seq=stale.seq, pays=(1, 2 * STAKE - 21))
     for claim in claim_of(stale), worse:
-        decision = decided(chain, app=app_of(chain, claim=claim), secrets=None, patience=None)
-        assert (decision.filing, decision.deadline) == (chain, claim.challenge_deadline_height)
-    assert decided(chain, chain).deadline is None
+        decision = decided(
+            transcript, app=app_of(transcript, claim=claim), secrets=None, patience=None
+        )
+        assert (decision.filing, decision.deadline) == (transcript, claim.challenge_deadline_height)
+    assert decided(transcript, transcript).deadline is None
 
 
 def test_a_narrow_win_on_a_fork_is_against_an_unfinished_game():
-    chain = played("a1 a2 b1")
+    transcript = played("a1 a2 b1")
     claim = replace(claim_of(played(OPENER_WINS)), final_seq=2, pays=(STAKE + 1, STAKE - 1))
-    assert decided(chain, app=app_of(chain, claim=claim)).filing == chain
+    assert decided(transcript, app=app_of(transcript, claim=claim)).filing == transcript
 
 
 @pytest.mark.parametrize("pace", [1, 7])
 def test_the_wallets_times_keep_their_proportion_to_the_window(pace):
-    def at(chain, claimed=None, **facts):
-        app = app_of(chain, pace=pace, claim=claimed and claim_of(claimed))
-        return decided(chain, claimed, app=app, **facts)
+    def at(transcript, claimed=None, **facts):
+        app = app_of(transcript, pace=pace, claim=claimed and claim_of(claimed))
+        return decided(transcript, claimed, app=app, **facts)
 
     mine, theirs = played("a1 b2"), played("a1")
     for past in False, True:
         assert at(mine, mine, left=60 * pace + 1 - past).thinks is past
         assert (
-            at(mine, mine, left=120 * pace + 1 - past, doubt=Doubt.RESTORED).hold is None
+            at(mine, mine, left=120 * pace + 1 - past, doubt=Doubt.RESTORED).obstacle is None
         ) is past
         assert bool(at(theirs, silent_blocks=240 * pace - 1 + past).filing) is past
         assert at(theirs, silent_blocks=20 * pace - 1 + past).suggests_claim is past

@@ -23,12 +23,12 @@ def test_every_process_drafts_the_same_close():
 
 
 def test_version_2_alone_does_not_stop_the_moves_or_the_claims():
-    assert sure(played("a1 a2")).hold is None
+    assert sure(played("a1 a2")).obstacle is None
     assert sure(played("a1")).filing is None
 
 
 def test_an_agreement_that_version_1_cannot_use_stops_no_move():
-    assert decided(played("a1 a2"), their_agreement=their(MINE)).hold is None
+    assert decided(played("a1 a2"), their_agreement=their(MINE)).obstacle is None
 
 
 def test_a_draw_is_not_closed_for_other_pays_than_the_claims():
@@ -44,27 +44,27 @@ def test_a_close_is_not_sent_for_a_claim_that_pays_less_than_my_own_copy():
 
 
 def test_the_last_fee_puts_my_moves_on_record_before_a_close():
-    chain = played("a1")
-    assert sure(chain, their_agreement=their(MINE), balance=FEE).filing == chain
+    transcript = played("a1")
+    assert sure(transcript, their_agreement=their(MINE), balance=FEE).filing == transcript
 
 
 def test_a_game_that_was_given_to_me_goes_on_record_without_the_ending_that_it_then_had():
-    for chain in LOST, played(DRAWN):
-        decision = sure(chain, their_agreement=their(MINE))
+    for transcript in LOST, played(DRAWN):
+        decision = sure(transcript, their_agreement=their(MINE))
         assert decision.close == their(MINE)
-        assert decision.filing == chain.prefix(decision.filing.seq)
+        assert decision.filing == transcript.prefix(decision.filing.seq)
         assert (decision.filing.position.finished, decision.filing.position.turn) == (False, THEM)
 
 
 def test_a_share_of_one_unit_is_filed_for():
-    chain = narrowly_lost(THEM)
-    apps = (app_of(chain, stake=stake) for stake in range(1, 1_000))
-    app = next(app for app in apps if app.price(chain.position)[ME] == 1)
-    assert decided(chain, app=app).filing == chain
+    transcript = narrowly_lost(THEM)
+    apps = (app_of(transcript, stake=stake) for stake in range(1, 1_000))
+    app = next(app for app in apps if app.price(transcript.position)[ME] == 1)
+    assert decided(transcript, app=app).filing == transcript
 
 
 def test_a_joiner_on_chain_concedes_before_any_move():
-    chain = played()
-    app = app_of(chain, channel=False, deadline_height=DEADLINE)
-    now = Situation(app, 1, 0, FEE, FEE, chain, chain, resigned=True)
+    transcript = played()
+    app = app_of(transcript, channel=False, deadline_height=DEADLINE)
+    now = Situation(app, 1, 0, FEE, FEE, transcript, transcript, resigned=True)
     assert decide(now).concede

@@ -12,7 +12,7 @@ from mano.wallet.safety.decide import may_concede, without_unsynced
 from mano.wallet.safety.drafts import Draft
 from mano.wallet.safety.forks import ending_in_own_move
 from mano.wallet.safety.reserve import longest_stall, safe_pot
-from mano.wallet.safety.situation import Decision, Doubt, Hold, Need
+from mano.wallet.safety.situation import Decision, Doubt, Need, Obstacle
 from tests.wallet.safety.situations import (
     DRAWN,
     FEE,
@@ -30,9 +30,9 @@ from tests.wallet.safety.test_closing import MINE, sure, their
 
 
 def test_each_draft_has_the_bytes_that_every_other_process_signs():
-    chain = played("a1 b2")
-    app = app_of(chain, seq=2)
-    assert drafts.settlement(chain) == Draft(SettleApp(7, chain.receipts), 0)
+    transcript = played("a1 b2")
+    app = app_of(transcript, seq=2)
+    assert drafts.settlement(transcript) == Draft(SettleApp(7, transcript.receipts), 0)
     assert drafts.app_move(app, b"\1", 3_599) == Draft(AppMove(7, b"\1"), 3_599, b"move 3")
     assert drafts.withdrawal(app, 3_599) == Draft(ResignApp(7), 1_800, b"withdraw")
     assert drafts.concession(app, 3_599) == Draft(ResignApp(7), 1_800, b"concede")
@@ -59,16 +59,16 @@ def test_a_concession_or_withdrawal_needs_exactly_one_fee(balance, needs):
 def test_before_the_opening_draw_nothing_is_signed_and_doubt_is_kept(status):
     app = app_of(played(), status=status, opening_seat=None)
     decision = decided(None, app=app, doubt=Doubt.RESTORED)
-    assert (decision.chain, decision.doubt, decision.hold) == (
+    assert (decision.transcript, decision.doubt, decision.obstacle) == (
         None,
         Doubt.RESTORED,
-        Hold.NOT_STARTED,
+        Obstacle.NOT_STARTED,
     )
 
 
 def test_a_seat_that_has_resigned_keeps_its_receipts_and_its_doubt():
     decision = decided(played("a1"), resigned=True, doubt=Doubt.RESTORED)
-    assert (decision.chain, decision.doubt) == (played("a1"), Doubt.RESTORED)
+    assert (decision.transcript, decision.doubt) == (played("a1"), Doubt.RESTORED)
 
 
 def test_on_chain_the_opponents_deadline_is_not_mine():
@@ -76,12 +76,12 @@ def test_on_chain_the_opponents_deadline_is_not_mine():
 
 
 def test_a_player_may_claim_only_what_the_rules_would():
-    assert decided(played("a1"), doubt=Doubt.RESTORED).claim_hold is Hold.RESTORED
-    assert decided_on_chain(played("a1"), left=1).claim_hold is Hold.TOO_EARLY
-    assert decided_on_chain(played("a1"), left=0).claim_hold is None
-    assert decided(played("a1 b2 c3"), played("a1")).claim_hold is None
-    assert decided(played("a1 b2 c3 a2"), played("a1 b2")).claim_hold is None
-    assert decided(played(OPENER_WINS, THEM)).claim_hold is None
+    assert decided(played("a1"), doubt=Doubt.RESTORED).claim_obstacle is Obstacle.RESTORED
+    assert decided_on_chain(played("a1"), left=1).claim_obstacle is Obstacle.TOO_EARLY
+    assert decided_on_chain(played("a1"), left=0).claim_obstacle is None
+    assert decided(played("a1 b2 c3"), played("a1")).claim_obstacle is None
+    assert decided(played("a1 b2 c3 a2"), played("a1 b2")).claim_obstacle is None
+    assert decided(played(OPENER_WINS, THEM)).claim_obstacle is None
 
 
 @pytest.mark.parametrize(("moves", "opener", "seq"), [(DRAWN, THEM, 8), (OPENER_WINS, THEM, 4)])
@@ -131,18 +131,18 @@ def test_a_game_given_to_me_that_has_no_move_of_mine_but_its_last_goes_on_no_rec
     ],
 )
 def test_only_what_the_disk_is_known_to_keep_is_filed(moves, claimed, unsynced, filed):
-    chain = played(moves)
-    claimed = None if claimed is None else chain.prefix(claimed)
-    app = app_of(chain, claim=claimed and claim_of(claimed))
-    filing = None if filed is None else chain.prefix(filed)
-    lasting = without_unsynced(decided(chain, claimed), app, unsynced)
-    assert lasting == Decision(chain, Doubt.NONE, None, filing=filing)
+    transcript = played(moves)
+    claimed = None if claimed is None else transcript.prefix(claimed)
+    app = app_of(transcript, claim=claimed and claim_of(claimed))
+    filing = None if filed is None else transcript.prefix(filed)
+    lasting = without_unsynced(decided(transcript, claimed), app, unsynced)
+    assert lasting == Decision(transcript, Doubt.NONE, None, filing=filing)
 
 
 def test_the_moves_that_last_do_not_answer_a_claim_as_long_as_they_are():
-    chain = played("a1 a2 c3 b2 c2")
-    app = app_of(chain, claim=replace(claim_of(chain.prefix(2)), final_seq=3))
-    assert without_unsynced(decided(chain, app=app), app, 5).filing is None
+    transcript = played("a1 a2 c3 b2 c2")
+    app = app_of(transcript, claim=replace(claim_of(transcript.prefix(2)), final_seq=3))
+    assert without_unsynced(decided(transcript, app=app), app, 5).filing is None
 
 
 def test_a_failing_disk_holds_back_a_concession_and_no_close_or_withdrawal():

@@ -9,7 +9,7 @@ import pytest
 from mano.channel.apps import Status
 from mano.rules.game import Secrets
 from mano.wallet.safety import drafts
-from mano.wallet.safety.situation import Decision, Doubt, Hold, Need, Unasked
+from mano.wallet.safety.situation import AutoMove, Decision, Doubt, Need, Obstacle
 from tests.simulation.moves import some_lie
 from tests.wallet.safety.situations import (
     DEADLINE,
@@ -37,8 +37,8 @@ def won_by_their_reveal():
     for number in count():
         secrets = replace(SECRETS[ME], client_text=str(number))
         bet = committed.sign(game.parse_move(committed.position, "100", secrets), SIGNERS[ME])
-        if (chain := then(bet, "deal")).position.winner_seat == ME:
-            return chain
+        if (transcript := then(bet, "deal")).position.winner_seat == ME:
+            return transcript
     raise AssertionError
 
 
@@ -50,14 +50,14 @@ class TestRule4StateNotEvents:
 
     def test_a_claim_first_seen_late_is_taken_in_before_anything_is_decided(self):
         decision = decided(played("a1"), played("a1 b2"), left=3, silent_blocks=900)
-        assert (decision.chain.seq, decision.filing, decision.deadline) == (2, None, DEADLINE)
+        assert (decision.transcript.seq, decision.filing, decision.deadline) == (2, None, DEADLINE)
         assert decision.thinks
 
     def test_an_ended_app_needs_nothing_more(self):
         won = played(OPENER_WINS)
         decision = decided(won, app=app_of(won, status=Status.FINISHED), doubt=Doubt.RESTORED)
         assert decision == Decision(
-            won, Doubt.NONE, Hold.OVER, claim_hold=Hold.OVER, may_leave=True
+            won, Doubt.NONE, Obstacle.OVER, claim_obstacle=Obstacle.OVER, may_leave=True
         )
 
     def test_a_settlement_has_no_date_so_that_every_process_signs_the_same_bytes(self):
@@ -100,10 +100,10 @@ class TestRule5AnswerAtOnce:
         assert decided(played(moves)).move is None
 
     def test_the_bot_moves_with_60_blocks_left(self):
-        chain = played("a1 b2")
-        assert decided(chain, chain, left=60).unasked is Unasked.LAST_RESORT
-        assert decided_on_chain(chain, left=60).unasked is Unasked.LAST_RESORT
-        assert decided_on_chain(chain, left=61).needs == (Need.MOVE,)
+        transcript = played("a1 b2")
+        assert decided(transcript, transcript, left=60).auto_move is AutoMove.LAST_RESORT
+        assert decided_on_chain(transcript, left=60).auto_move is AutoMove.LAST_RESORT
+        assert decided_on_chain(transcript, left=61).needs == (Need.MOVE,)
 
     def test_a_turn_on_chain_is_a_need_from_120_blocks_left(self):
         needs = [decided_on_chain(played("a1 b2"), left).needs for left in (240, 121, 120)]
@@ -115,8 +115,8 @@ class TestRule5AnswerAtOnce:
         assert (decision.move, decision.needs) == (None, (Need.MOVE,))
 
     def test_a_house_with_no_legal_move_raises_the_alert_and_no_error(self):
-        chain = played("commit 100", game=casino("fukubukuro"))
-        decision = decided(chain, chain, left=61, secrets=Secrets(bytes(32), bytes(32)))
+        transcript = played("commit 100", game=casino("fukubukuro"))
+        decision = decided(transcript, transcript, left=61, secrets=Secrets(bytes(32), bytes(32)))
         assert (decision.move, decision.needs) == (None, (Need.MOVE,))
 
 
@@ -165,9 +165,9 @@ class TestRule7Finish:
         assert decided(played(opener=THEM), silent_blocks=240).filing.seq == 0
 
     def test_after_resigning_i_sign_nothing_and_hear_no_alert(self):
-        chain = played("a1 a2 b1 b2")
-        decision = decided(chain, chain, left=1, resigned=True, bot=True)
-        assert (decision.hold, decision.move, decision.needs) == (Hold.RESIGNED, None, ())
+        transcript = played("a1 a2 b1 b2")
+        decision = decided(transcript, transcript, left=1, resigned=True, bot=True)
+        assert (decision.obstacle, decision.move, decision.needs) == (Obstacle.RESIGNED, None, ())
 
     @pytest.mark.parametrize(
         ("moves", "left", "claims"), [("a1", 1, False), ("a1", 0, True), ("a1 b2", 0, False)]

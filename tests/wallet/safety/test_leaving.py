@@ -21,11 +21,13 @@ from tests.wallet.safety.test_closing import EVEN, LOST, MINE, sure, their
 WON = played(OPENER_WINS)
 
 
-@pytest.mark.parametrize("chain", [WON, played(DRAWN)])
-def test_a_seat_that_is_paid_stays_until_the_whole_game_is_the_claim(chain):
-    assert not decided(chain, silent_blocks=5_000).may_leave
-    assert not any(decided(chain, chain.prefix(seq)).may_leave for seq in range(chain.seq))
-    assert decided(chain, chain).may_leave
+@pytest.mark.parametrize("transcript", [WON, played(DRAWN)])
+def test_a_seat_that_is_paid_stays_until_the_whole_game_is_the_claim(transcript):
+    assert not decided(transcript, silent_blocks=5_000).may_leave
+    assert not any(
+        decided(transcript, transcript.prefix(seq)).may_leave for seq in range(transcript.seq)
+    )
+    assert decided(transcript, transcript).may_leave
 
 
 def test_a_short_draw_is_overridden_by_the_real_one_before_anybody_leaves():
@@ -40,9 +42,9 @@ def test_a_win_is_filed_over_a_claim_of_abandon_that_pays_the_same():
 
 
 def test_a_game_that_goes_on_is_never_left_whatever_the_claim_pays_or_the_opponent_says():
-    chain = played("a1")
+    transcript = played("a1")
     for facts in {}, {"opponent_says_resigned": True}, {"their_agreement": their(MINE)}:
-        assert not sure(chain, chain, **facts).may_leave
+        assert not sure(transcript, transcript, **facts).may_leave
 
 
 def test_a_loser_stays_a_while_to_see_the_result_filed():
@@ -50,9 +52,9 @@ def test_a_loser_stays_a_while_to_see_the_result_filed():
     assert decided(LOST, LOST).may_leave and not decided(LOST, LOST.prefix(4)).may_leave
 
 
-@pytest.mark.parametrize("chain", [LOST, played(DRAWN)])
-def test_a_pot_that_was_signed_away_is_waited_for_until_it_is_paid(chain):
-    assert not sure(chain, chain, their_agreement=their(MINE)).may_leave
+@pytest.mark.parametrize("transcript", [LOST, played(DRAWN)])
+def test_a_pot_that_was_signed_away_is_waited_for_until_it_is_paid(transcript):
+    assert not sure(transcript, transcript, their_agreement=their(MINE)).may_leave
 
 
 def test_a_close_that_pays_no_more_than_the_claim_holds_nobody():
@@ -65,7 +67,7 @@ def test_a_move_of_mine_past_the_claim_could_still_be_filed():
     assert [decided(WON, WON, signed_seq=seq).may_leave for seq in (5, 6)] == [True, False]
 
 
-@pytest.mark.parametrize("chain", [WON, LOST])
+@pytest.mark.parametrize("transcript", [WON, LOST])
 @pytest.mark.parametrize(
     ("facts", "leaves"),
     [
@@ -79,18 +81,18 @@ def test_a_move_of_mine_past_the_claim_could_still_be_filed():
         ({"replies": (True, True), "doubt": Doubt.SECOND_COPY}, True),
     ],
 )
-def test_a_copy_that_may_be_behind_takes_no_ending_for_the_end(chain, facts, leaves):
-    decision = decided(chain, chain, **facts)
+def test_a_copy_that_may_be_behind_takes_no_ending_for_the_end(transcript, facts, leaves):
+    decision = decided(transcript, transcript, **facts)
     assert decision.may_leave is leaves
     assert decision.unconfirmed is (not leaves and "caught_up" not in facts)
-    assert not decided(chain.prefix(2), **facts).unconfirmed
+    assert not decided(transcript.prefix(2), **facts).unconfirmed
 
 
 def test_who_resigns_stays_until_that_is_told():
-    chain = played("a1")
-    assert decided(chain, resigned=True).may_leave
-    assert not decided(chain, resigned=True, resignation_unsent=True).may_leave
-    assert not decided_on_chain(chain, resigned=True).may_leave
+    transcript = played("a1")
+    assert decided(transcript, resigned=True).may_leave
+    assert not decided(transcript, resigned=True, resignation_unsent=True).may_leave
+    assert not decided_on_chain(transcript, resigned=True).may_leave
 
 
 @pytest.mark.parametrize("status", list(Status))

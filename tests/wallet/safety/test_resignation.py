@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from mano.wallet.safety.situation import Hold, Need, Resignation
+from mano.wallet.safety.situation import Need, Obstacle, Resignation
 from tests.wallet.safety.situations import (
     DRAWN,
     OPENER_LOSES,
@@ -24,7 +24,11 @@ from tests.wallet.safety.test_closing import EVEN, MINE, sure, their
 def test_a_seat_that_has_resigned_files_nothing_and_may_not_claim(moves, claimed):
     claimed = None if claimed is None else played(claimed)
     decision = decided(played(moves), claimed, resigned=True, silent_blocks=5_000)
-    assert (decision.sends, decision.claim_hold, decision.needs) == (False, Hold.RESIGNED, ())
+    assert (decision.sends, decision.claim_obstacle, decision.needs) == (
+        False,
+        Obstacle.RESIGNED,
+        (),
+    )
 
 
 @pytest.mark.parametrize(("moves", "concedes"), [("", False), ("a1", True)])
@@ -37,10 +41,10 @@ def test_on_chain_it_claims_no_timeout_and_concedes_once_the_ledger_allows(moves
 @pytest.mark.parametrize("claimed", [None, "", "a1"])
 @pytest.mark.parametrize("moves", ["a1", "a1 b2", DRAWN, OPENER_LOSES, OPENER_WINS])
 def test_a_resignation_that_is_only_said_changes_nothing_that_is_done(moves, claimed, protocol):
-    chain, claimed = played(moves), None if claimed is None else played(claimed)
-    told = sure(chain, claimed, protocol=protocol, opponent_says_resigned=True)
-    assert told.resignation is (None if chain.position.finished else Resignation.SAID)
-    assert replace(told, resignation=None) == sure(chain, claimed, protocol=protocol)
+    transcript, claimed = played(moves), None if claimed is None else played(claimed)
+    told = sure(transcript, claimed, protocol=protocol, opponent_says_resigned=True)
+    assert told.resignation is (None if transcript.position.finished else Resignation.SAID)
+    assert replace(told, resignation=None) == sure(transcript, claimed, protocol=protocol)
 
 
 @pytest.mark.parametrize(
@@ -62,22 +66,22 @@ def test_a_resignation_counts_only_as_an_agreement_that_the_chain_would_pay(fact
 )
 def test_a_winning_move_is_left_to_a_person_at_the_table_while_there_is_time(ask, needs):
     """A claim is an alert at once, and a turn on chain only when half of its time has gone."""
-    chain = played("a1 a2 b1 b2")
-    spared = ask(chain, left=121, attended=True)
-    assert (spared.unasked, spared.needs) == (None, needs)
-    assert ask(chain, left=120, attended=True).move == ask(chain).move == cell("c1")
+    transcript = played("a1 a2 b1 b2")
+    spared = ask(transcript, left=121, attended=True)
+    assert (spared.auto_move, spared.needs) == (None, needs)
+    assert ask(transcript, left=120, attended=True).move == ask(transcript).move == cell("c1")
 
 
 @pytest.mark.parametrize(
-    ("chain", "claimed", "silent", "answer"),
+    ("transcript", "claimed", "silent", "answer"),
     [
         (played("a1"), None, 19, (None, True, False)),
         (played(opener=THEM), None, 20, (None, True, True)),
         (played("a1"), None, 240, (None, False, False)),
-        (played("a1"), played("a1"), 20, (Hold.CLAIMED, False, False)),
-        (played("a1 b2"), None, 20, (Hold.MY_TURN, False, False)),
+        (played("a1"), played("a1"), 20, (Obstacle.CLAIMED, False, False)),
+        (played("a1 b2"), None, 20, (Obstacle.MY_TURN, False, False)),
     ],
 )
-def test_whether_a_claim_may_be_made_and_is_worth_offering(chain, claimed, silent, answer):
-    decision = decided(chain, claimed, silent_blocks=silent)
-    assert (decision.claim_hold, decision.may_claim, decision.suggests_claim) == answer
+def test_whether_a_claim_may_be_made_and_is_worth_offering(transcript, claimed, silent, answer):
+    decision = decided(transcript, claimed, silent_blocks=silent)
+    assert (decision.claim_obstacle, decision.may_claim, decision.suggests_claim) == answer

@@ -6,7 +6,7 @@ import pytest
 
 from mano.wallet.safety.doubt import doubt_after
 from mano.wallet.safety.forks import shared_length, take_in
-from mano.wallet.safety.situation import Doubt, Hold, Need
+from mano.wallet.safety.situation import Doubt, Need, Obstacle
 from tests.wallet.safety.situations import (
     ME,
     OPENER_LOSES,
@@ -25,35 +25,39 @@ class TestRule1StoreThenSend:
     def test_a_move_that_arrives_by_claim_is_handed_over_for_storing_with_its_answer(self):
         claimed = played("a1 a2 b1 b2")
         decision = decided(played("a1 a2 b1"), claimed)
-        assert (decision.chain, decision.move) == (claimed, cell("c1"))
+        assert (decision.transcript, decision.move) == (claimed, cell("c1"))
 
     def test_a_move_is_never_filed_in_the_decision_that_proposes_it(self):
-        chain = played("a1 a2 b1 b2")
-        assert decided(chain, chain).filing is None
-        assert decided(then(chain, "c1"), chain).filing == played(OPENER_WINS)
+        transcript = played("a1 a2 b1 b2")
+        assert decided(transcript, transcript).filing is None
+        assert decided(then(transcript, "c1"), transcript).filing == played(OPENER_WINS)
 
 
 class TestRule2OneSignatureForEachSeq:
     def test_a_move_on_its_way_to_the_chain_is_not_made_again_even_in_the_last_block(self):
         decision = decided_on_chain(played("a1 a2 b1 b2"), left=1, signed_seq=5, bot=True)
-        assert (decision.hold, decision.move, decision.needs) == (Hold.ALREADY_SIGNED, None, ())
+        assert (decision.obstacle, decision.move, decision.needs) == (
+            Obstacle.ALREADY_SIGNED,
+            None,
+            (),
+        )
 
     def test_a_seq_that_another_process_signed_is_not_signed_here(self):
-        assert decided(played("a1 a2"), signed_seq=3, bot=True).hold is Hold.ALREADY_SIGNED
+        assert decided(played("a1 a2"), signed_seq=3, bot=True).obstacle is Obstacle.ALREADY_SIGNED
 
     def test_the_next_seq_is_free(self):
-        assert decided(played("a1 a2"), signed_seq=1).hold is None
+        assert decided(played("a1 a2"), signed_seq=1).obstacle is None
 
     @pytest.mark.parametrize(
-        ("moves", "hold"), [("a1", Hold.NOT_MY_TURN), (OPENER_LOSES, Hold.OVER)]
+        ("moves", "obstacle"), [("a1", Obstacle.NOT_MY_TURN), (OPENER_LOSES, Obstacle.OVER)]
     )
-    def test_nothing_is_signed_out_of_turn_or_after_the_end(self, moves, hold):
+    def test_nothing_is_signed_out_of_turn_or_after_the_end(self, moves, obstacle):
         decision = decided(played(moves), bot=True)
-        assert (decision.hold, decision.move) == (hold, None)
+        assert (decision.obstacle, decision.move) == (obstacle, None)
 
 
 class TestRule3Forks:
-    def test_a_longer_chain_that_keeps_my_moves_is_taken(self):
+    def test_a_longer_transcript_that_keeps_my_moves_is_taken(self):
         assert take_in(played("a1"), played("a1 b2"), ME) == played("a1 b2")
 
     @pytest.mark.parametrize("offered", ["", "a1 b2", "a1 c3", "a1 c3 b1 a2"])
@@ -64,13 +68,13 @@ class TestRule3Forks:
     def test_a_forked_claim_is_overridden_and_not_answered(self):
         mine = played("a1 b2 c1")
         decision = decided(mine, played("a1 c3"), left=1, bot=True)
-        assert (decision.chain, decision.filing, decision.move) == (mine, mine, None)
+        assert (decision.transcript, decision.filing, decision.move) == (mine, mine, None)
 
     def test_of_two_versions_of_a_move_the_one_stored_first_is_answered(self):
         first, second = played("a1 b2"), played("a1 c3")
         assert take_in(first, second, ME) is first
         decision = decided(first, second)
-        assert (decision.chain, decision.needs) == (first, (Need.MOVE,))
+        assert (decision.transcript, decision.needs) == (first, (Need.MOVE,))
 
     def test_a_winning_second_version_is_outgrown_by_my_answer_to_the_first(self):
         first, second = played("a1 a2 b1 b2 a3 c3"), played(OPENER_LOSES)
@@ -80,7 +84,7 @@ class TestRule3Forks:
     def test_play_goes_on_from_a_claim_when_the_first_version_ended_the_game(self):
         claimed = played("a1 a2 b1 b2 a3 c3")
         decision = decided(played(OPENER_LOSES), claimed)
-        assert (decision.chain, decision.move) == (claimed, cell("c1"))
+        assert (decision.transcript, decision.move) == (claimed, cell("c1"))
 
     def test_other_signature_bytes_make_no_fork(self):
         mine = played(OPENER_WINS)
@@ -88,18 +92,18 @@ class TestRule3Forks:
         same = replace(mine, receipts=signed_anew)
         assert shared_length(mine, same) == 5
         decision = decided(mine, same)
-        assert (decision.chain, decision.doubt) == (mine, Doubt.NONE)
+        assert (decision.transcript, decision.doubt) == (mine, Doubt.NONE)
 
     def test_a_longer_claim_is_adopted_even_if_a_second_copy_signed_part_of_it(self):
         claimed = played("c3 b2")
         decision = decided(played("a1"), claimed, signed_seq=1)
-        assert (decision.chain, decision.doubt) == (claimed, Doubt.SECOND_COPY)
+        assert (decision.transcript, decision.doubt) == (claimed, Doubt.SECOND_COPY)
 
 
 class TestRule10Doubt:
     def test_a_restored_wallet_signs_nothing_until_its_sources_have_replied(self):
         decision = decided(played("a1 a2"), doubt=Doubt.RESTORED, bot=True)
-        assert (decision.hold, decision.move) == (Hold.RESTORED, None)
+        assert (decision.obstacle, decision.move) == (Obstacle.RESTORED, None)
         assert decision.needs == (Need.SOURCES,)
 
     @pytest.mark.parametrize(("left", "move"), [(121, None), (120, cell("c1"))])
@@ -135,7 +139,7 @@ class TestRule10Doubt:
         to_commit = played(game=casino("dice"))
         assert decided(to_commit).move
         decision = decided(to_commit, to_commit, left=121, doubt=Doubt.SECOND_COPY)
-        assert (decision.hold, decision.move) == (None, None)
+        assert (decision.obstacle, decision.move) == (None, None)
         assert decision.needs == (Need.MOVE, Need.ONE_COPY)
         assert decided(to_commit, to_commit, left=120, doubt=Doubt.SECOND_COPY).move
 
@@ -156,12 +160,16 @@ class TestRule10Doubt:
     def test_no_move_is_made_or_asked_for_before_the_sources_have_had_their_chance(self):
         to_commit = played(game=casino("dice"))
         decision = decided(to_commit, to_commit, left=1, caught_up=False)
-        assert (decision.unasked, decision.needs) == (None, ())
+        assert (decision.auto_move, decision.needs) == (None, ())
 
     def test_any_store_waits_for_one_source_before_it_moves_unasked(self):
         bet = played("commit 100", game=casino("fukubukuro"))
         decision = decided(bet, bet, left=121, replies=(False, False))
-        assert (decision.hold, decision.unasked, decision.move) == (Hold.UNHEARD, None, None)
+        assert (decision.obstacle, decision.auto_move, decision.move) == (
+            Obstacle.UNHEARD,
+            None,
+            None,
+        )
         assert (decision.needs, decision.my_turn) == ((Need.A_SOURCE,), True)
 
     @pytest.mark.parametrize(
@@ -181,19 +189,22 @@ class TestRule10Doubt:
         assert decided(bet, bet, **{"replies": (False, False)} | facts).move
 
     def test_a_person_may_move_with_every_source_down(self):
-        assert decided(played("a1 b2"), replies=(False,)).hold is None
+        assert decided(played("a1 b2"), replies=(False,)).obstacle is None
 
     def test_a_tower_that_lacked_my_last_move_vouches_for_nothing(self):
         bet = played("commit 100", game=casino("fukubukuro"))
-        assert decided(bet, replies=(True, False), short_replies=1).hold is Hold.UNHEARD
+        assert decided(bet, replies=(True, False), short_replies=1).obstacle is Obstacle.UNHEARD
 
     def test_a_program_waits_where_a_person_may_move(self):
         facts = {"replies": (False,), "scripted": True}
-        assert decided(played("a1 b2"), **facts).hold is Hold.UNHEARD
-        assert decided(played("a1"), **facts).hold is Hold.NOT_MY_TURN
+        assert decided(played("a1 b2"), **facts).obstacle is Obstacle.UNHEARD
+        assert decided(played("a1"), **facts).obstacle is Obstacle.NOT_MY_TURN
         assert decided(played("a1 b2"), caught_up=False, **facts).needs == ()
 
     @pytest.mark.parametrize("doubt", [Doubt.COPIED, Doubt.SECOND_COPY])
     def test_a_copy_takes_no_move_even_by_hand_until_every_source_has_replied(self, doubt):
-        assert decided(played("a1 b2"), doubt=doubt, replies=(True, False)).hold is Hold.RESTORED
-        assert decided(played("a1 b2"), doubt=doubt, replies=(True, True)).hold is None
+        assert (
+            decided(played("a1 b2"), doubt=doubt, replies=(True, False)).obstacle
+            is Obstacle.RESTORED
+        )
+        assert decided(played("a1 b2"), doubt=doubt, replies=(True, True)).obstacle is None

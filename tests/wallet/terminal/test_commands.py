@@ -31,7 +31,7 @@ def test_every_address_is_watched(world, table, alerts):
     games = table, world.game(world.player(), world.player())
     for game_id, cheat, _ in games:
         cheat.move(game_id, "b2")
-        cheat.file(cheat.chain(game_id))
+        cheat.file(cheat.transcript(game_id))
     watched = [word for *_, honest in games for word in ("--address", honest.address)]
     elsewhere = ("--home", world.path("keyless"), "--node", world.node.url)
     done = run("mano", "watch", "--once", "--json", *watched, *elsewhere, *alerts.option)
@@ -83,7 +83,7 @@ def test_a_backup_takes_the_place_of_a_lost_wallet(world, table, tmp_path):
     alternate(game_id, honest, cheat, "a1 a2 b1")
     copy = honest.json("backup", tmp_path / "copy")["backup"]
     assert honest.json("backup", copy, status=1)["reason"] == "exists"
-    cheat.file(cheat.chain(game_id).prefix(2))
+    cheat.file(cheat.transcript(game_id).prefix(2))
     honest.json("watch", "--once", "--home", copy, "--relay", "none")
     assert world.claim(game_id, 3)["claimant"] == honest.address
 

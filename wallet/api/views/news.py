@@ -6,7 +6,7 @@ from mano.service.alerts.alert import Alert
 from mano.wallet.api.views.status import REASONS, ending
 from mano.wallet.play import events
 from mano.wallet.play.events import Event, Part, Sending
-from mano.wallet.safety.situation import Unasked
+from mano.wallet.safety.situation import AutoMove
 
 _TROUBLES = {
     Part.NODE: "{cause}; trying again",
@@ -51,7 +51,7 @@ def describe(event: Event) -> str:
                 "this wallet was behind: its key signed moves that it did not know. It is an old "
                 "backup, or a second copy is playing"
             )
-        case events.Moved(why=Unasked.DUTY | Unasked.BOT):
+        case events.Moved(why=AutoMove.ROUTINE | AutoMove.BOT):
             return ""
         case events.Moved(seq=seq, why=why, move=move):
             return f"the wallet played {move} for you as move {seq}: {REASONS[why]}"

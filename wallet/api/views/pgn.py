@@ -6,7 +6,7 @@ from mano.channel.accounts import Account
 from mano.channel.apps import short_id
 from mano.channel.gamefile import GameFile
 from mano.channel.names import name_in
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.rules.chess.game import Chess
 from mano.rules.chess.pgn import Player, pgn
 from mano.rules.errors import ManoError
@@ -21,21 +21,23 @@ def pgn_of(file: GameFile, known_as: Callable[[Account], str]) -> str:
         )
     if not isinstance(file.terms.game, Chess):
         raise ManoError("PGN is for chess, and this game is not chess", "not_chess")
-    chain = Chain.start(file.terms).extend(file.receipts, trusted=True)
+    transcript = Transcript.start(file.terms).extend(file.receipts, trusted=True)
     stakes = file.stakes.both if file.stakes else ()
     signed = {stake.sender: name_in(stake.message) for stake in stakes}
     players = [
         Player(known_as(one) or signed.get(one) or str(one), str(one))
-        for one in chain.terms.players
+        for one in transcript.terms.players
     ]
     day = dated(stakes[-1].timestamp)[:10].replace("-", ".") if stakes else None
     event = f"mano game {short_id(file.app_id)}"
-    return pgn(chain.positions, chain.moves, event, players, _conceded_to(file, chain), day)
+    return pgn(
+        transcript.positions, transcript.moves, event, players, _conceded_to(file, transcript), day
+    )
 
 
-def _conceded_to(file: GameFile, chain: Chain) -> int | None:
+def _conceded_to(file: GameFile, transcript: Transcript) -> int | None:
     """A wallet that resigned, and then stopped, has seen no result."""
     if file.result:
         return file.result.winner_seat
     resigners = (one.seat for one in file.agreements if not one.pays[one.seat])
-    return None if chain.position.finished else next((1 - seat for seat in resigners), None)
+    return None if transcript.position.finished else next((1 - seat for seat in resigners), None)

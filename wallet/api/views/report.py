@@ -45,20 +45,20 @@ def seat_summary(view: SeatView) -> Json:
 
 
 def seat_report(view: SeatView) -> Json:
-    chain, prompt = view.chain, view.prompt
+    transcript, prompt = view.transcript, view.prompt
     return {
         **seat_summary(view),
         "phase": view.phase.name.lower(),
         "troubles": list(map(describe, view.troubles)),
-        "state": chain and chain.position.state.hex(),
-        "outcome": chain and chain.position.outcome.value,
-        "winner_seat": chain and chain.position.winner_seat,
+        "state": transcript and transcript.position.state.hex(),
+        "outcome": transcript and transcript.position.outcome.value,
+        "winner_seat": transcript and transcript.position.winner_seat,
         "pays": view.pays and list(view.pays),
         "agreed_pays": view.agreed and list(view.agreed),
         "agreement_sent": view.agreement_sent,
         "may_agree": view.may_agree,
         "legal_moves": prompt.choices if prompt else [],
-        "receipts": [receipt.to_json() for receipt in chain.receipts] if chain else [],
+        "receipts": [receipt.to_json() for receipt in transcript.receipts] if transcript else [],
         "delivered": view.delivery is Delivery.DELIVERED,
         "backups": list(map(asdict, view.backups)),
     }

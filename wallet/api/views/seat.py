@@ -7,12 +7,12 @@ from enum import Enum, auto
 from mano.channel.accounts import Account
 from mano.channel.apps import App, short_id
 from mano.channel.pays import Pays
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.channel.replies import NodeInfo
 from mano.rules.game import Secrets, Viewpoint
 from mano.rules.scene import Prompt, Scene
 from mano.wallet.play.events import Trouble
-from mano.wallet.safety.situation import Need, Unasked, Unsure
+from mano.wallet.safety.situation import AutoMove, Need, WhyNotAgreed
 
 
 class Phase(Enum):
@@ -21,10 +21,10 @@ class Phase(Enum):
     STARTING = auto()
     MY_TURN = auto()
     SENDING = auto()
-    """My move is signed, and the blockchain does not show it yet."""
+    """My move is signed, and the chain does not show it yet."""
     THEIR_TURN = auto()
     RESIGNING = auto()
-    """I have asked to resign, and that has yet to reach the opponent or the blockchain."""
+    """I have asked to resign, and that has yet to reach the opponent or the chain."""
     RESIGNED = auto()
     DECIDED = auto()
     """The last move is made, and the pot is not paid yet."""
@@ -47,14 +47,14 @@ class Move:
     seq: int
     mine: bool
     text: str
-    unasked: Unasked | None
+    auto_move: AutoMove | None
     """Why the wallet chose it, if the player did not."""
 
 
-def move_at(chain: Chain, seq: int, seat: int, unasked: Unasked | None = None) -> Move:
-    receipt = chain.receipts[seq - 1]
-    text = chain.terms.game.describe_move(chain.positions[seq - 1], receipt.move)
-    return Move(seq, receipt.seat == seat, text, unasked)
+def move_at(transcript: Transcript, seq: int, seat: int, auto_move: AutoMove | None = None) -> Move:
+    receipt = transcript.receipts[seq - 1]
+    text = transcript.terms.game.describe_move(transcript.positions[seq - 1], receipt.move)
+    return Move(seq, receipt.seat == seat, text, auto_move)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,9 +83,9 @@ class SeatView:
     info: NodeInfo
     phase: Phase
     _: KW_ONLY
-    chain: Chain | None = None
+    transcript: Transcript | None = None
     """The receipts, from the opening draw on."""
-    chosen: Mapping[int, Unasked] = field(default_factory=dict)
+    chosen: Mapping[int, AutoMove] = field(default_factory=dict)
     """The moves that the wallet chose, by number."""
     informed: bool = True
     """Relays and towers have had their chance to add what they hold."""
@@ -100,7 +100,7 @@ class SeatView:
     done: bool = False
     """Whether the player may leave: nothing need watch the game any longer."""
     deadline: int | None = None
-    """The last block for an answer, while the blockchain as it stands would cost me money."""
+    """The last block for an answer, while the chain as it stands would cost me money."""
     needs: tuple[Need, ...] = ()
     silent_blocks: int = 0
     resignation_said: bool = False
@@ -112,7 +112,7 @@ class SeatView:
     delivery: Delivery = Delivery.DELIVERED
     backups: tuple[Backup, ...] = ()
     backing_up: bool = False
-    relay_unasked: bool = False
+    relay_skipped: bool = False
     """The wallet is locked, so the opponent may have moved unseen."""
     troubles: tuple[Trouble, ...] = ()
     secrets: Secrets | None = field(default=None, compare=False)
@@ -120,7 +120,7 @@ class SeatView:
     """A part of my next move, which a face may put here to see the scene and prompt after it."""
     may_agree: bool = False
     """Whether the player's own agreement is all that could spare both seats the window."""
-    unsure: Unsure | None = None
+    why_not_agreed: WhyNotAgreed | None = None
     """Why the wallet does not give it unasked."""
     agreed: Pays | None = None
     agreement_sent: bool = False
@@ -130,12 +130,17 @@ class SeatView:
     """The wallet holds an agreement with which to close the game."""
 
     @property
+    def chain(self) -> Transcript | None:
+        """The name by which the manual gives the transcript to programs."""
+        return self.transcript
+
+    @property
     def id(self) -> str:
         return short_id(self.app.id)
 
     @property
     def seq(self) -> int:
-        return self.chain.seq if self.chain else 0
+        return self.transcript.seq if self.transcript else 0
 
     @property
     def opponent(self) -> Account | None:
@@ -152,8 +157,12 @@ class SeatView:
     @property
     def pays(self) -> Pays | None:
         """What the game's last move gave each seat, once it is made."""
-        chain = self.chain
-        return self.app.price(chain.position) if chain and chain.position.finished else None
+        transcript = self.transcript
+        return (
+            self.app.price(transcript.position)
+            if transcript and transcript.position.finished
+            else None
+        )
 
     @property
     def second_copy(self) -> bool:
@@ -187,10 +196,10 @@ class SeatView:
     @property
     def prompt(self) -> Prompt | None:
         """What to ask the player, on their turn."""
-        chain = self.chain
-        if not (chain and self.my_turn):
+        transcript = self.transcript
+        if not (transcript and self.my_turn):
             return None
-        return chain.terms.game.prompt_for(chain.position, self._viewpoint)
+        return transcript.terms.game.prompt_for(transcript.position, self._viewpoint)
 
     @property
     def _viewpoint(self) -> Viewpoint:
@@ -198,14 +207,16 @@ class SeatView:
 
     def scene(self, seq: int | None = None) -> Scene | None:
         """The game as this seat sees it, now or after move `seq`."""
-        if self.chain is None:
+        if self.transcript is None:
             return None
-        chain = self.chain if seq is None else self.chain.prefix(seq)
-        return chain.terms.game.scene_for(chain.positions, chain.moves, self._viewpoint)
+        transcript = self.transcript if seq is None else self.transcript.prefix(seq)
+        return transcript.terms.game.scene_for(
+            transcript.positions, transcript.moves, self._viewpoint
+        )
 
     def moves(self, first: int = 1, last: int | None = None) -> list[Move]:
         """The moves from number `first` to `last`, or to the end."""
-        if (chain := self.chain) is None:
+        if (transcript := self.transcript) is None:
             return []
-        numbers = range(1, chain.seq + 1)[max(first, 1) - 1 : last]
-        return [move_at(chain, seq, self.seat, self.chosen.get(seq)) for seq in numbers]
+        numbers = range(1, transcript.seq + 1)[max(first, 1) - 1 : last]
+        return [move_at(transcript, seq, self.seat, self.chosen.get(seq)) for seq in numbers]

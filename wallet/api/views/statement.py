@@ -13,7 +13,7 @@ from mano.channel.apps import App, short_id
 from mano.channel.entries import AccountEntry, EntryKind
 from mano.channel.fields import Json
 from mano.channel.names import label
-from mano.channel.replay import Chain
+from mano.channel.replay import Transcript
 from mano.rules.game import Secrets, Viewpoint
 from mano.rules.scene import Scene
 from mano.rules.text import counted
@@ -175,16 +175,16 @@ class Statement:
 @dataclass(frozen=True, slots=True)
 class Replay:
     game: Played
-    chain: Chain
+    transcript: Transcript
     secrets: Secrets | None
 
     def scene(self, seq: int) -> Scene:
         """As this seat saw it after move `seq`, or with 0 at the start."""
-        chain, viewpoint = self.chain.prefix(seq), Viewpoint(self.game.seat, self.secrets)
-        return chain.terms.game.scene_for(chain.positions, chain.moves, viewpoint)
+        transcript, viewpoint = self.transcript.prefix(seq), Viewpoint(self.game.seat, self.secrets)
+        return transcript.terms.game.scene_for(transcript.positions, transcript.moves, viewpoint)
 
     def move(self, seq: int) -> Move:
-        return move_at(self.chain, seq, self.game.seat)
+        return move_at(self.transcript, seq, self.game.seat)
 
 
 def dated(timestamp: int) -> str:

@@ -9,7 +9,7 @@ from mano.rules.text import counted
 from mano.service.alerts.alert import need_in_words
 from mano.service.render.durations import by_block, span
 from mano.wallet.api.views.seat import Delivery, Move, Phase, SeatView
-from mano.wallet.safety.situation import Unasked, Unsure
+from mano.wallet.safety.situation import AutoMove, WhyNotAgreed
 
 RELAY_UNASKED = "Without the passphrase the relay was not asked, so the opponent may have moved."
 JOINED_FIRST = "You withdrew this offer, but the opponent joined first."
@@ -18,26 +18,26 @@ RESIGNATION_SAID = (
     "and is yours if they abandon it."
 )
 REASONS = {
-    Unasked.DUTY: "there was nothing to decide",
-    Unasked.OBVIOUS: "it was forced or won the game, and a claim was running",
-    Unasked.BOT: "the bot is playing",
-    Unasked.LAST_RESORT: "a last resort, as time was running out",
-    Unasked.COLLECT: "the opponent had said that they resigned",
+    AutoMove.ROUTINE: "there was nothing to decide",
+    AutoMove.OBVIOUS: "it was forced or won the game, and a claim was running",
+    AutoMove.BOT: "the bot is playing",
+    AutoMove.LAST_RESORT: "a last resort, as time was running out",
+    AutoMove.COLLECT: "the opponent had said that they resigned",
 }
 HOW = {
     ResultKind.ABANDON: " by abandon",
     ResultKind.RESIGN: " by resignation",
     ResultKind.TIMEOUT: " on time",
 }
-_MARKS = {Unasked.DUTY: "automatic", Unasked.BOT: "by the bot"}
-_UNSURE = {
-    Unsure.DOUBTED: (
+_MARKS = {AutoMove.ROUTINE: "automatic", AutoMove.BOT: "by the bot"}
+_WHY_NOT_AGREED = {
+    WhyNotAgreed.DOUBTED: (
         "This wallet may not know all your moves: it was restored or behind, has seen two versions "
         "of a move, or began the game under an older mano."
     ),
-    Unsure.RELAY_SILENT: "One of your relays has not answered since this wallet started.",
-    Unsure.TOWER_SILENT: "One of your towers has not answered since the last move.",
-    Unsure.SIGNED_ELSEWHERE: "You have no tower to check these moves against.",
+    WhyNotAgreed.RELAY_SILENT: "One of your relays has not answered since this wallet started.",
+    WhyNotAgreed.TOWER_SILENT: "One of your towers has not answered since the last move.",
+    WhyNotAgreed.SIGNED_ELSEWHERE: "You have no tower to check these moves against.",
 }
 _TURNS = {
     Phase.OFFERED: "Waiting for an opponent.",
@@ -54,9 +54,9 @@ def what_happens_next(view: SeatView) -> str:
 
 
 def _turn(view: SeatView) -> str:
-    if view.chain is None or view.phase is not Phase.DECIDED:
+    if view.transcript is None or view.phase is not Phase.DECIDED:
         return _TURNS.get(view.phase, "")
-    if (winner := view.chain.position.winner_seat) is None:
+    if (winner := view.transcript.position.winner_seat) is None:
         return "The game is a draw."
     return f"You have {'won' if winner == view.seat else 'lost'}."
 
@@ -175,7 +175,7 @@ def delivery(view: SeatView) -> list[str]:
 
 def mark(move: Move) -> str:
     """What a list says beside a move that the player did not choose."""
-    why = move.unasked
+    why = move.auto_move
     return _MARKS.get(why, f"chosen by the wallet: {REASONS[why]}") if why else ""
 
 
@@ -185,7 +185,7 @@ def choices(view: SeatView) -> list[int]:
 
 
 def notes(view: SeatView) -> list[str]:
-    """What has happened to a game that neither its board nor the blockchain goes on showing."""
+    """What has happened to a game that neither its board nor the chain goes on showing."""
     app, told = view.app, [JOINED_FIRST] * view.join_overtook
     for stale in view.stale_claims:
         share = f"{stale.seq} of the game's {counted(stale.held, 'receipt')}"
@@ -226,16 +226,21 @@ def resignation_question(view: SeatView) -> str:
 
 
 def resignation_caution(view: SeatView) -> str:
-    chain = view.chain
-    return chain.terms.game.resignation_caution(chain.position, view.seat) if chain else ""
+    transcript = view.transcript
+    return (
+        transcript.terms.game.resignation_caution(transcript.position, view.seat)
+        if transcript
+        else ""
+    )
 
 
 def agreement_effect(view: SeatView) -> str:
     """What a player gives up by agreeing to a finished game's result."""
     assert view.pays is not None
+    why = _WHY_NOT_AGREED[view.why_not_agreed] if view.why_not_agreed else ""
     return (
         f"After {counted(view.seq, 'move')}, {_shares(view.pays, view.seat)}. Agreeing gives up "
         f"the window of {span(view.app.window, view.info.block_time)}, in which a tower or another "
         "copy of your wallet could file a longer game. It cannot be taken back, so see that these "
-        f"are the moves that you played. {_UNSURE[view.unsure] if view.unsure else ''}"
+        f"are the moves that you played. {why}"
     ).strip()

@@ -7,19 +7,21 @@ from mano.channel.names import parse_name
 from mano.rules.errors import ManoError
 from mano.service.chain.nodes import Nodes, unended_apps
 from mano.wallet.platform.browser.disk import BrowserDisk
-from mano.wallet.platform.browser.platform import Node
+from mano.wallet.platform.browser.platform import BrowserNodeClient
 from mano.wallet.platform.browser.vault import Vault
-from mano.wallet.store.database import Store
+from mano.wallet.store.database import WalletStore
 from mano.wallet.store.keys import Keys, new_words
 from mano.wallet.store.names import Names
 from mano.wallet.store.recovery import parse_words
 
 
-class Door:
-    def __init__(self, vault: Vault, disk: BrowserDisk, node: Node, genesis_hash: bytes) -> None:
+class Onboarding:
+    def __init__(
+        self, vault: Vault, disk: BrowserDisk, node: BrowserNodeClient, genesis_hash: bytes
+    ) -> None:
         self._vault, self._disk, self._node = vault, disk, node
         # It takes what kind of chain this is from the genesis that has the link's hash.
-        self._chain = Nodes([node], genesis_hash, advice="ask your host for a new link")
+        self._nodes = Nodes([node], genesis_hash, advice="ask your host for a new link")
 
     async def step(self, body: Fields) -> Json:
         """What the player has to do next, if anything. New words are stored before they show."""
@@ -27,7 +29,7 @@ class Door:
         if not vault.words:
             if vault.sealed:
                 return {"step": "unlock", "unwritten": vault.unwritten}
-            if not (await self._chain.check()).dev:
+            if not (await self._nodes.check()).dev:
                 return {"step": "passphrase"}
             await vault.keep(new_words(), unwritten=True)
         return {"step": "words", "words": vault.words} if vault.unwritten else {"step": None}
@@ -62,14 +64,14 @@ class Door:
         words, name = parse_words(body.text("words")), parse_name(body.text("name"))
         account = Keys(words).signer.account
         if words != self._vault.words and not body.optional("anyway", body.boolean):
-            await self._chain.check()
+            await self._nodes.check()
             if not await self._node.knows(account):
                 raise ManoError(
                     "these words are unknown here: they have never had an account on this chain. "
                     "They may be for another host or another wallet",
                     "unknown_words",
                 )
-        Names(Store(self._disk), None).give(account, name)
+        Names(WalletStore(self._disk), None).give(account, name)
         await self._disk.sync()
         await self._vault.keep(words, unwritten=False)
         return {}
@@ -79,14 +81,14 @@ class Door:
         vault = self._vault
         if vault.words or not vault.sealed:
             return False
-        await self._chain.check()
+        await self._nodes.check()
         return not await unended_apps(self._node, vault.sealed.account)
 
 
-ROUTES: dict[str, Callable[[Door, Fields], Awaitable[Json]]] = {
-    "/tab/step": Door.step,
-    "/tab/unlock": Door.unlock,
-    "/tab/protect": Door.protect,
-    "/tab/recover": Door.recover,
-    "/tab/words": Door.keep_words,
+ROUTES: dict[str, Callable[[Onboarding, Fields], Awaitable[Json]]] = {
+    "/tab/step": Onboarding.step,
+    "/tab/unlock": Onboarding.unlock,
+    "/tab/protect": Onboarding.protect,
+    "/tab/recover": Onboarding.recover,
+    "/tab/words": Onboarding.keep_words,
 }

@@ -18,9 +18,13 @@ from mano.wallet.pages.session import Session
 from mano.wallet.pages.standalone import onboarding
 from mano.wallet.platform.browser import bridge, storage
 from mano.wallet.platform.browser.disk import BrowserDisk
-from mano.wallet.platform.browser.platform import Node, Tab, Tower
+from mano.wallet.platform.browser.platform import (
+    BrowserNodeClient,
+    BrowserPlatform,
+    BrowserTowerClient,
+)
 from mano.wallet.platform.browser.vault import Vault
-from mano.wallet.store.database import Store
+from mano.wallet.store.database import WalletStore
 from mano.wallet.store.keys import Keys
 from mano.wallet.store.settings import Settings
 
@@ -42,7 +46,7 @@ class Worker:
             fields = None if body is None else Fields.parse(body, "the request")
             given = fields or Fields.parse("{}", "the request")
             if path in onboarding.ROUTES:
-                reply = await onboarding.ROUTES[path](self._door, given)
+                reply = await onboarding.ROUTES[path](self._onboarding, given)
             elif path in _OWN:
                 reply = await _OWN[path](self, given)
             else:
@@ -70,7 +74,7 @@ class Worker:
         if text := body.optional("invitation", body.text):
             invitation = Invitation.parse(text)
         else:
-            node = Node(body.text("origin"))
+            node = BrowserNodeClient(body.text("origin"))
             invitation = Invitation(node.url, (await node.info()).genesis_hash)
         entries = await storage.take(invitation.genesis_hash)
         self._invitation, self._vault = invitation, Vault(entries, storage.keep)
@@ -78,20 +82,24 @@ class Worker:
         kept = entries.get("settings", b"").decode()
         stored = Settings.parse(kept, "the settings") if kept else Settings(invitation.node)
         self._settings = replace(stored, towers=None)  # 0.2.0 stored the one that the node named.
-        node = Node(self._settings.node)
-        self._door = onboarding.Door(self._vault, self._disk, node, invitation.genesis_hash)
+        node = BrowserNodeClient(self._settings.node)
+        self._onboarding = onboarding.Onboarding(
+            self._vault, self._disk, node, invitation.genesis_hash
+        )
         return {"node": self._settings.node, "invited_node": invitation.node}
 
     async def open(self, body: Fields) -> Json:
         """Rule 11: only its owner moves a wallet to the node that an invitation `moved` to."""
         if not self._vault.words:
             raise locked()
-        invitation, keys, store = self._invitation, Keys(self._vault.words), Store(self._disk)
+        invitation, keys, store = self._invitation, Keys(self._vault.words), WalletStore(self._disk)
         if body.boolean("moved"):
             self._settings = Settings(invitation.node, topic=self._settings.topic)
-        if store.chain() is None:
+        if store.pinned_chain() is None:
             store.pin_chain(invitation.genesis_hash, 0)
-        wallet = BaseWallet(keys.signer.account, keys, Tab(self._disk, lambda: self._settings))
+        wallet = BaseWallet(
+            keys.signer.account, keys, BrowserPlatform(self._disk, lambda: self._settings)
+        )
         await wallet.connect()
         with suppress(sqlite3.Error):
             await storage.keep({"settings": self._settings.to_text().encode()})
@@ -162,7 +170,7 @@ class Worker:
             settings = replace(self._settings, topic=parse_topic(typed))
             await storage.keep({"settings": settings.to_text().encode()})
             self._settings = settings
-        servers = [await Tower(url).ntfy() for url in self._towers]
+        servers = [await BrowserTowerClient(url).ntfy() for url in self._towers]
         problem = await self._session.wallet.give_topic()
         return {
             "server": next(iter(servers), None),
@@ -174,7 +182,7 @@ class Worker:
         if self._syncing:
             is_idle = not (self._session.wallet.games() or self._session.pending)
         else:
-            is_idle = await self._door.is_idle()
+            is_idle = await self._onboarding.is_idle()
         if not is_idle:
             raise ManoError("this wallet may have a game or an offer under way", "games_unwatched")
         await storage.clear()

@@ -26,7 +26,7 @@ class BrowserDisk:
         self._aside: dict[str, bytes] = {}
         self.fault: str | None = None
         self.set_aside: str | None = None
-        self.promises = Counter[tuple[int, int]]()
+        self.unsynced = Counter[tuple[int, int]]()
         self._open(b"".join(takewhile(bool, (entries.get(f"db/{n}", b"") for n in count()))))
 
     def _open(self, image: bytes) -> None:
@@ -41,11 +41,11 @@ class BrowserDisk:
 
     async def sync(self) -> None:
         async with self._syncing:
-            state, promises = (self.db, self.db.total_changes), self.promises.copy()
+            state, unsynced = (self.db, self.db.total_changes), self.unsynced.copy()
             if state != self._synced:
                 await self._write(_pieces(self.db.serialize()) | self._aside)
                 self._synced = state
-            self.promises -= promises
+            self.unsynced -= unsynced
 
     async def _write(self, entries: dict[str, bytes]) -> None:
         changed = {key: data for key, data in entries.items() if self._stored.get(key) != data}

@@ -1,4 +1,4 @@
-"""The core's outside in a browser's tab: its storage, `fetch` and websockets."""
+"""The platform in a browser's tab: its storage, `fetch` and websockets."""
 
 import asyncio
 import json
@@ -47,11 +47,11 @@ class _Fetcher(JsonClient):
         return self._read(status, data)
 
 
-class Tower(_Fetcher, TowerClient):
+class BrowserTowerClient(_Fetcher, TowerClient):
     pass
 
 
-class Node(_Fetcher, NodeClient):
+class BrowserNodeClient(_Fetcher, NodeClient):
     async def knows(self, account: Account) -> bool:
         """Whether it has ever had money on this chain."""
         return await self._find(f"/accounts/{account.encode().hex()}") is not None
@@ -64,11 +64,11 @@ class Node(_Fetcher, NodeClient):
 
 
 @dataclass(frozen=True)
-class Tab:
+class BrowserPlatform:
     disk: Disk
     settings: Callable[[], Settings]
-    node = Node
-    tower = Tower
+    node = BrowserNodeClient
+    tower = BrowserTowerClient
 
     @asynccontextmanager
     async def relay(self, url: str, app_id: int) -> AsyncIterator["_RelaySocket"]:
@@ -124,7 +124,7 @@ class _RelaySocket:
 
 @dataclass(frozen=True)
 class _FeedSocket:
-    node: Node
+    node: BrowserNodeClient
     line: _Line
 
     async def send(self, watch: Watch) -> None:

@@ -26,7 +26,7 @@ class FileDisk:
         self._path = home / NAME
         self.fault: str | None = None
         self.set_aside: str | None = None
-        self.promises = Counter[tuple[int, int]]()
+        self.unsynced = Counter[tuple[int, int]]()
         self._open()
 
     def close(self) -> None:
@@ -34,7 +34,7 @@ class FileDisk:
 
     async def sync(self) -> None:
         """Each commit has waited for the disk already."""
-        self.promises.clear()
+        self.unsynced.clear()
 
     def mend(self, suspect: bool) -> None:
         old = self.db

@@ -1,4 +1,4 @@
-"""The core's outside on a real machine: a folder, sockets and threads."""
+"""The platform under an operating system: a folder, sockets and threads."""
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -23,7 +23,7 @@ T = TypeVar("T")
 Client = TypeVar("Client", bound=JsonClient)
 
 
-class Machine:
+class NativePlatform:
     def __init__(self, home: Path, settings: Callable[[], Settings]) -> None:
         self.settings = settings
         self.disk = FileDisk(home)

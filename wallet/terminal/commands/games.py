@@ -37,7 +37,7 @@ async def games(call: Call, wallet: Wallet, every: bool) -> None:
     played = {game.id: game for game in (await wallet.history.statement()).games} if ended else {}
     rows = [_row(wallet, view, played.get(view.id)) for view in views + ended]
     call.screen.columns(("ID", "Game", "Stake", "Against", "Next"), rows)
-    if any(view.relay_unasked for view in views):
+    if any(view.relay_skipped for view in views):
         call.screen.tell(status.RELAY_UNASKED, "dim")
 
 
@@ -97,5 +97,5 @@ def report_seat(
         *status.notes(view),
         status.what_happens_next(view),
         *[status.silence(view)] * view.suggests_claim,
-        *[status.RELAY_UNASKED] * view.relay_unasked,
+        *[status.RELAY_UNASKED] * view.relay_skipped,
     )

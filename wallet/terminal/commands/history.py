@@ -103,7 +103,7 @@ def _signed(units: int) -> str:
 def replay(call: Call, id_text: str, seq: int | None, boards: bool) -> None:
     """Show a finished game again, move by move."""
     replayed = _look(call, lambda wallet: wallet.history.replay(id_text))
-    game, length, screen = replayed.game, replayed.chain.seq, call.screen
+    game, length, screen = replayed.game, replayed.transcript.seq, call.screen
     if seq is not None and seq > length:
         raise ManoError(f"game {game.id} has only {counted(length, 'move')}", "wrong_seq")
     moves = [replayed.move(number + 1) for number in range(length if seq is None else seq)]

@@ -71,7 +71,7 @@ async def one_act(
         finally:
             game.behave(acts=True)
         with fate_unknown(_KEPT):
-            if failure := await game.see_through(wait=not no_wait):
+            if failure := await game.wait_for_filing(wait=not no_wait):
                 raise ManoError(f"{failure}; {_KEPT}", "not_filed")
 
 
@@ -108,7 +108,7 @@ async def agree(call: Call, wallet: Wallet, id_text: str, yes: bool, no_wait: bo
         game.agree(view.pays)
         game.behave(acts=True)
         with fate_unknown(_AGREED):
-            if failure := await game.see_through(wait=not no_wait):
+            if failure := await game.wait_for_filing(wait=not no_wait):
                 raise ManoError(f"{failure}; {_AGREED}", "not_filed")
     report_seat(call, game.view, {})
 

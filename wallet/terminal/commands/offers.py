@@ -102,7 +102,7 @@ def offer(
         blocks = WINDOW if window is None else blocks_in(window, wallet.info.block_time)
         quote = await wallet.quote_offer(game, stake, opponent, channel=not on_chain, window=blocks)
         created = await agree_to_stake(call, wallet, quote, _titled(wallet, game, opponent), how)
-        await _see_through(call, wallet, quote, created, how)
+        await _follow_offer(call, wallet, quote, created, how)
 
     run_with(call.wallet(Key.YES), make)
 
@@ -142,7 +142,7 @@ async def rematch(
         call.screen.tell("You have staked on this rematch already.")
         if step.status is Status.OPEN:
             created = await wallet.friends.my_stake(step.id)
-            await _see_through(call, wallet, None, created, how, is_rematch=True)
+            await _follow_offer(call, wallet, None, created, how, is_rematch=True)
         else:
             await _go_to(call, wallet, step.id, how)
         return
@@ -150,7 +150,7 @@ async def rematch(
     if isinstance(step.body, JoinApp):
         await send_join(call, wallet, step.body.app_id, step, staked, how)
     else:
-        await _see_through(call, wallet, step, staked, how, is_rematch=True)
+        await _follow_offer(call, wallet, step, staked, how, is_rematch=True)
 
 
 async def _go_to(call: Call, wallet: Wallet, app_id: int, how: StakeFlags) -> None:
@@ -169,7 +169,7 @@ def _with_ending(game: Game, ending: str) -> Game:
     return Casino(replace(game.terms, version=version).encode())
 
 
-async def _see_through(
+async def _follow_offer(
     call: Call,
     wallet: Wallet,
     unsent: Quote | None,

@@ -5,7 +5,7 @@ import asyncio
 import click
 
 from mano.channel.apps import WINDOW, App, short_id
-from mano.rules.casino.duties import MOST_CLIENT_TEXT_BYTES
+from mano.rules.casino.routine import MOST_CLIENT_TEXT_BYTES
 from mano.rules.errors import ManoError
 from mano.service.render.durations import span
 from mano.wallet import Autonomy, SeatView, Wallet

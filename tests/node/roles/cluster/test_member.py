@@ -14,8 +14,8 @@ from mano.node.roles.cluster.etcd import Etcd, EtcdUnavailable
 from mano.node.roles.cluster.member import Member
 from mano.node.roles.cluster.sharedlog import SharedLog, Span
 from mano.node.roles.recovery import Recovery
-from mano.node.storage.folder import Keys, upgrade_chain
-from mano.node.storage.store import Store
+from mano.node.storage.folder import NodeKeys, upgrade_chain
+from mano.node.storage.store import ChainStore
 from mano.rules.errors import ManoError
 from tests.node.kit import CREATOR, JOINER, Pen
 from tests.node.live import new_chain, running_node
@@ -41,7 +41,7 @@ async def member_here(folder, etcd, **span):
     async with open_node(folder) as node, Etcd([etcd.url]) as client:
         shared = SharedLog(client, node.genesis.hash, Span(**span))
         recovery = Recovery(node, folder, None)
-        yield Member(Keys.read(folder), shared, "http://one.invalid", recovery), shared
+        yield Member(NodeKeys.read(folder), shared, "http://one.invalid", recovery), shared
 
 
 async def test_a_producer_behind_the_trimmed_log_signs_only_after_a_peer_has_filled_the_gap(
@@ -116,7 +116,9 @@ async def test_a_block_of_unknown_fate_is_neither_shown_nor_signed_anew(
 
         # With this waiting, a block that was made afresh would differ.
         pen = Pen(node.genesis.hash, node.timestamp())
-        await node.door.submit(pen.sign(CREATOR, SendZBC(1), recipient=JOINER.account), "127.0.0.1")
+        await node.admission.submit(
+            pen.sign(CREATOR, SendZBC(1), recipient=JOINER.account), "127.0.0.1"
+        )
         await member.produce()
         assert node.store.block_hash(1) == offered[0].hash
 
@@ -134,7 +136,7 @@ async def test_a_producer_that_cannot_store_its_block_gives_up_its_turn(
             view = await shared.view()
             return member.node.trouble == "the disk is full" and not view.active and view
 
-        monkeypatch.setattr(Store, "append", full)
+        monkeypatch.setattr(ChainStore, "append", full)
         async with asyncio.TaskGroup() as tasks:
             running = tasks.create_task(member.run())
             view = await eventually(given_up, "the turn to be given up")
@@ -174,7 +176,7 @@ async def test_etcd_is_reached_over_tls_with_a_client_certificate(tmp_path, fold
             await doubtful.troubled("certificate verify failed")
         async with watched(folders[0], *trusting, tls / "ca.crt", *identity) as producer:
             assert await producer.mine() == 1
-            assert Keys.read(folders[0]).seed.hex() not in producer.process.output
+            assert NodeKeys.read(folders[0]).seed.hex() not in producer.process.output
 
 
 async def test_a_standby_is_unhealthy_while_etcd_would_refuse_it_the_turn(etcd, folders):

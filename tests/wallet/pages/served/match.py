@@ -21,7 +21,7 @@ class Match:
         """My last move as it reached the opponent."""
         seat = self.seat
         assert await seat.core.changed.until(lambda: seat.awaits_choice, 60)
-        return seat.game.describe_move(seat.chain.positions[-2], seat.chain.moves[-1])
+        return seat.game.describe_move(seat.transcript.positions[-2], seat.transcript.moves[-1])
 
     async def move(self, text):
         assert await self.seat.core.changed.until(lambda: self.seat.awaits_choice, 60)
@@ -30,7 +30,7 @@ class Match:
     async def reply(self, text):
         await self.move(text)
         await expect(self.page.locator(".record .number").first).to_have_text(
-            str(self.seat.chain.seq)
+            str(self.seat.transcript.seq)
         )
         await says(self.page, MY_MOVE)
 

@@ -104,7 +104,7 @@ async def test_a_stale_claim_is_seen_and_overridden(world, table, browser):
     page = await browser.open(Ui(honest).link(f"/games/{game_id}"))
     await play(page, "a1")
     cheat.move(game_id, "a2")
-    stale = cheat.chain(game_id)
+    stale = cheat.transcript(game_id)
     await play(page, "b2")
     await says(page, "Opponent's move")
     cheat.file(stale)
@@ -122,7 +122,7 @@ async def test_a_stale_claim_is_seen_and_overridden(world, table, browser):
 async def test_a_claim_that_only_a_move_answers_is_an_alert_on_every_page(world, table, browser):
     game_id, opener, other = table
     alternate(game_id, opener, other, "b2")
-    opener.file(opener.chain(game_id))
+    opener.file(opener.transcript(game_id))
     page = await browser.open(Ui(other).url)
     alerts = page.get_by_role("region", name="Alerts")
     await expect(alerts).to_contain_text("in 240 blocks, or lose the pot")
@@ -212,9 +212,9 @@ async def test_a_move_that_the_wallet_chose_is_marked_and_a_winning_one_is_left_
     alternate(game_id, me, cheat, "a1 a2 b1 b2")
     page = await browser.open(Ui(me).link(f"/games/{game_id}"), PHONE)
     await says(page, "Your move")
-    cheat.file(cheat.chain(game_id))
+    cheat.file(cheat.transcript(game_id))
     await expect(standing(page)).to_contain_text("240 blocks left")
-    assert me.chain(game_id).seq == 4
+    assert me.transcript(game_id).seq == 4
     world.mine(180)
     await says(page, "You won")
     await expect(page.get_by_role("region", name="Moves")).to_contain_text("Chosen by the wallet")

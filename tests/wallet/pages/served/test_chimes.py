@@ -18,7 +18,7 @@ async def test_a_turn_and_an_alert_ring_and_notify_until_that_is_switched_off(ta
     await expect(page).to_have_title("Your move · mano")
     assert await chimes() == ["sound running", "It is your move."]
 
-    await to_thread(lambda: rival.file(rival.chain(game_id)))
+    await to_thread(lambda: rival.file(rival.transcript(game_id)))
     await expect(page).to_have_title("Alert · mano")
     sound, alert = await chimes()
     assert sound == "sound running" and "or lose the pot" in alert

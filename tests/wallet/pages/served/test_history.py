@@ -19,7 +19,7 @@ def won_for_ten(world):
     players = world.player(1000 * ZBC), world.player(1000 * ZBC)
     game_id, winner, loser = world.game(*players, stake=10 * ZBC)
     alternate(game_id, winner, loser, "a1 a2 b1 b2 c1")
-    winner.file(winner.chain(game_id))
+    winner.file(winner.transcript(game_id))
     world.payout(game_id)
     return game_id, winner, loser
 

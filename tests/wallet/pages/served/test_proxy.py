@@ -28,7 +28,7 @@ async def test_a_move_is_made_and_answered_through_the_proxy(table, browser, tmp
         await says(page, "Your move")
         await look(page, "behind-a-proxy")
         await page.close()
-    assert opener.chain(game_id).seq == 2
+    assert opener.transcript(game_id).seq == 2
 
 
 @pytest.mark.parametrize(

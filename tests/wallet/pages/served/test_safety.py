@@ -27,7 +27,7 @@ def test_a_move_sent_twice_or_from_a_stale_page_is_not_played_again(table):
     assert ui.refusal(moves, {"move": "c3", "seq": 1}) == "already_signed"
     assert ui.refusal(moves, {"move": "c3", "seq": 2}) == "wrong_seq"
     assert ui.refusal(f"/games/{game_id}/settle", {}) == "nothing_due"
-    assert opener.chain(game_id).seq == 2
+    assert opener.transcript(game_id).seq == 2
 
 
 def test_a_move_that_cannot_be_stored_is_refused_and_can_be_made_later(table):
@@ -60,7 +60,7 @@ def test_a_restored_wallet_that_lacks_a_source_is_offered_no_claim(world, table)
 def test_it_runs_the_alert_command(world, table, tmp_path):
     game_id, cheat, honest = table
     cheat.move(game_id, "b2")
-    cheat.file(cheat.chain(game_id))
+    cheat.file(cheat.transcript(game_id))
     told = tmp_path / "alert"
     honest.start("ui", "--listen", "0", "--no-open", "--on-alert", f"cat >> {told}")
     until(lambda: told.exists() and "move_needed" in told.read_text())
@@ -145,7 +145,7 @@ def test_it_answers_claims_and_raises_alerts_with_no_page_open(world, table):
     game_id, opener, other = table
     ui = Ui(other)
     opener.move(game_id, "b2")
-    opener.file(opener.chain(game_id))
+    opener.file(opener.transcript(game_id))
     assert "or lose the pot" in ui.wait_for("ALERT")
     world.mine(180)
     assert world.claim(game_id, 2)["claimant"] == other.address
@@ -154,7 +154,7 @@ def test_it_answers_claims_and_raises_alerts_with_no_page_open(world, table):
 def test_the_clock_tells_minutes_on_a_chain_with_a_pace(world, table):
     game_id, opener, other = table
     opener.move(game_id, "b2")
-    opener.file(opener.chain(game_id))
+    opener.file(opener.transcript(game_id))
     world.mine(88)
 
     async def read(wallet):

@@ -66,7 +66,7 @@ async def test_backgammon_is_built_die_by_die_and_can_be_undone_before_it_is_sig
         await page.keyboard.press("Escape")
         while await page.locator(".die:not(.spent)").count():
             await play_a_die()
-        assert match.seat.chain.seq == 2
+        assert match.seat.transcript.seq == 2
         await button(page, "Play").click()
         await expect(page.locator(".board-note")).to_contain_text((await match.heard())[4:])
 

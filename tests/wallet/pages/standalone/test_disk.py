@@ -5,7 +5,7 @@ import pytest
 from mano.rules.errors import ManoError
 from mano.wallet.platform.browser.disk import BrowserDisk
 from mano.wallet.safety.situation import Doubt
-from mano.wallet.store.database import Store
+from mano.wallet.store.database import WalletStore
 
 
 class Storage(dict):
@@ -18,7 +18,7 @@ class Storage(dict):
         self.written = sum(map(len, entries.values()))
 
     def open(self):
-        return Store(BrowserDisk(self, self.keep))
+        return WalletStore(BrowserDisk(self, self.keep))
 
 
 async def test_a_reopened_wallet_has_what_was_synced_and_a_move_writes_little_of_it():
@@ -64,7 +64,7 @@ async def test_a_promise_made_during_a_write_waits_for_the_next():
     async def keep(entries):
         store.spend_seq(1, 3, b"x")
 
-    store = Store(BrowserDisk({}, keep))
+    store = WalletStore(BrowserDisk({}, keep))
     store.spend_seq(1, 1, b"x")
     await store.disk.sync()
     assert store.unsynced(1) == {3}

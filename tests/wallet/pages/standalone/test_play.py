@@ -117,7 +117,7 @@ async def backgammon(host, visitor, installed):
         await signing.wait_for_element_state("hidden")
     await says(page, "Your move")
     shown = (await visitor.ask(f"/games/{game_id}"))["game"]["seq"]
-    assert (await asyncio.to_thread(installed.chain, game_id)).seq == shown >= 5
+    assert (await asyncio.to_thread(installed.transcript, game_id)).seq == shown >= 5
     await button(page, "Resign").click()
     await page.get_by_role("dialog").get_by_role("button", name="Resign").click()
     assert (await asyncio.to_thread(host.result, game_id))["winner_seat"] == 0

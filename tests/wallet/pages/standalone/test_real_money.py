@@ -73,7 +73,7 @@ class RealChain(World):
         await play(visitor.page, mine)
         await to_thread(self.rival.move, game_id, theirs)
         await says(visitor.page, "Your move")
-        return await to_thread(self.rival.chain, game_id)
+        return await to_thread(self.rival.transcript, game_id)
 
     def overridden(self, game_id, stale):
         until(lambda: (self.app(game_id)["claim"] or {}).get("final_seq", 0) > stale.seq)

@@ -85,7 +85,7 @@ class Game:
         await to_thread(self.rival.move, self.id, column)
 
     async def rival_has(self):
-        return await to_thread(self.rival.chain, self.id)
+        return await to_thread(self.rival.transcript, self.id)
 
     async def stall(self, step):
         await self.page.workers[0].evaluate(SPY, step)

@@ -1,4 +1,4 @@
-"""The tower's post at one node: the claims that it shows, and the work that they make.
+"""The claims that one of the tower's nodes shows, and the work that they make.
 
 Each node has its own, so one that lies or stalls holds up only the work that it made itself.
 """
@@ -13,12 +13,12 @@ from mano.channel.feed import Watch
 from mano.channel.replies import NodeInfo
 from mano.service.alerts.alert import Alert
 from mano.service.chain.nodehealth import LEAST_GRACE_SECONDS
-from mano.service.chain.nodes import CheckedNode, Node
+from mano.service.chain.nodes import CheckedNode, NodeApi
 from mano.service.chain.nodeview import NodeView, Reading
 from mano.service.render.durations import about
 from mano.service.runtime.tasks import Notifier, now
 from mano.tower.agenda import Agenda
-from mano.tower.guard import Guard, Standing
+from mano.tower.answerer import ClaimAnswerer, Standing
 from mano.tower.holdings import Holdings
 
 AT_ONCE = 32
@@ -27,12 +27,12 @@ SWEPT_EACH_BLOCK = 4
 """Quiet games that a node with no feed is asked about, to find those that ended unseen."""
 
 
-class Post(NodeView):
+class ClaimWatcher(NodeView):
     """`tended` hears of each game that has been tended, with the alerts that stood before."""
 
     def __init__(
         self,
-        node: CheckedNode[Node],
+        node: CheckedNode[NodeApi],
         holdings: Holdings,
         tended: Callable[[int, tuple[Alert, ...]], Awaitable[None]],
     ) -> None:
@@ -41,7 +41,7 @@ class Post(NodeView):
         self._tended = tended
         self._unswept = deque[int]()
         self._work = Notifier()
-        self.guard = Guard(holdings, node)
+        self.answerer = ClaimAnswerer(holdings, node)
         self.agenda = Agenda()
         self.claimed: dict[int, App] = {}
         self.ended: set[int] = set()
@@ -151,4 +151,4 @@ class Post(NodeView):
                 self._note(app_id, app)
         if app is None or app.ended:
             return Standing()
-        return await self.guard.tend(app, info, before)
+        return await self.answerer.tend(app, info, before)

@@ -10,7 +10,7 @@ from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.service.alerts.alert import REMINDERS, Alert
 from mano.service.chain.nodehealth import GRACE_BLOCKS
-from mano.service.chain.nodes import LOST_RACE, CheckedNode, Node
+from mano.service.chain.nodes import LOST_RACE, CheckedNode, NodeApi
 from mano.tower import deposits
 from mano.tower.holdings import Holdings
 from mano.wallet.safety.situation import Need
@@ -41,8 +41,8 @@ class Standing:
         return min((at for at in reminders if at > height), default=None)
 
 
-class Guard:
-    def __init__(self, holdings: Holdings, node: CheckedNode[Node]) -> None:
+class ClaimAnswerer:
+    def __init__(self, holdings: Holdings, node: CheckedNode[NodeApi]) -> None:
         self._holdings = holdings
         self._node = node
         self.filings = 0
@@ -61,7 +61,7 @@ class Guard:
                     alerts.append(Alert.of_need(Need.MOVE, app, account, deadline, info))
                     alerts += await self._lacks_fee(app, account, info.min_fee, deadline, info)
             elif kept := await self._holdings.store.settlement(app.id, account):
-                decision = deposits.verdict(app, seat, self._holdings.chain(app, kept), info)
+                decision = deposits.verdict(app, seat, self._holdings.transcript(app, kept), info)
                 if decision.filing:
                     filing = True
                     alerts += await self._file(app, kept, decision.deadline, info, since)
@@ -87,7 +87,7 @@ class Guard:
         poor = await self._lacks_fee(app, kept.sender, kept.fee, deadline, info)
         return poor or [Alert.of_stall(why, app, kept.sender, deadline, info)]
 
-    async def _submit(self, node: CheckedNode[Node], app: App, kept: Transaction) -> None:
+    async def _submit(self, node: CheckedNode[NodeApi], app: App, kept: Transaction) -> None:
         if await node.client.submit(kept):
             self.filings += 1
             log.info("game %s: filing for %s", short_id(app.id), kept.sender)

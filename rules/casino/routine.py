@@ -30,13 +30,13 @@ def whim(secrets: Secrets) -> int:
     return int.from_bytes(_drawn_from(secrets, b"whim"))
 
 
-def is_duty(state: State) -> bool:
+def is_due(state: State) -> bool:
     return state.phase in (Phase.COMMIT, Phase.HOUSE) or (
         state.phase == Phase.BET and state.showdown
     )
 
 
-def duty(state: State, secrets: Secrets) -> bytes:
+def move(state: State, secrets: Secrets) -> bytes:
     """The commit, show, reveal or showdown seed that is due."""
     if state.phase == Phase.COMMIT:
         blind = _drawn_from(secrets, b"blind")[:BLIND_BYTES]

@@ -5,7 +5,7 @@ import pytest
 from mano.channel.apps import WINDOW
 from mano.service.alerts import supervisor as supervision
 from mano.service.alerts.alert import REMINDERS
-from mano.tower import post
+from mano.tower import claimwatcher
 from tests.kit.bent import HANGS, Bent
 from tests.kit.liars import DOWN, LIES
 from tests.tower.kit import (
@@ -48,16 +48,16 @@ async def test_a_node_with_no_feed_is_polled_for_claims_and_for_ends(node, tmp_p
 async def test_work_is_done_a_few_at_a_time_and_a_tower_that_falls_behind_says_so(
     node, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(post, "AT_ONCE", 2)
+    monkeypatch.setattr(claimwatcher, "AT_ONCE", 2)
     async with running_tower(tmp_path, stalling := Bent(node, submit=HANGS)) as tower:
         for _ in range(3):
             await cheated_game(node, tower)
         await node.mine()
-        [at] = tower.posts.values()
+        [at] = tower.watchers.values()
         while len(at.claimed) < 3:
             await tower.nodes.changed.after(tower.nodes.changed.count, 0.01)
         assert (stalling.asked["submit"], await troubles(tower)) == (2, [])
-        monkeypatch.setattr(post, "LEAST_GRACE_SECONDS", 0)
+        monkeypatch.setattr(claimwatcher, "LEAST_GRACE_SECONDS", 0)
         assert await troubles(tower) == ["tower_behind"]
 
 
@@ -66,7 +66,7 @@ async def test_a_fault_in_one_game_does_not_strand_another_that_was_in_hand(
 ):
     monkeypatch.setattr(supervision, "RESTART_SECONDS", 0)
     async with running_tower(tmp_path, stalling := Bent(node, submit=HANGS)) as tower:
-        app, [at] = await cheated_game(node, tower), tower.posts.values()
+        app, [at] = await cheated_game(node, tower), tower.watchers.values()
         await node.mine()
         while not stalling.asked["submit"]:
             await tower.nodes.changed.after(tower.nodes.changed.count, 0.01)
@@ -84,7 +84,7 @@ async def test_one_honest_node_is_enough_even_if_it_is_named_last(node, tmp_path
     async with running_tower(tmp_path, liar, node) as tower:
         await mined(node, tower)
         liar.bends.update(LIES[lie])
-        app, honest = await cheated_game(node, tower), list(tower.posts.values())[1]
+        app, honest = await cheated_game(node, tower), list(tower.watchers.values())[1]
         for _ in range(2):
             height = await node.mine()
             await eventually(tower, lambda: has_tended(honest, height))  # noqa: B023
