@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from mano.relay.server import Settings, serve
+from mano.relay.server import RelaySettings, serve
 from mano.service.cli.commands import run_command
 from mano.service.cli.options import names_option, proxy_option
 from mano.service.runtime.connections import Address
@@ -33,9 +33,8 @@ def relay(
     proxies: tuple[Address, ...],
 ) -> None:
     """Carry moves between the two seats of each game, and keep them for one who is away."""
-    run_server(
-        serve(Settings(data, node, Endpoint.parse(listen), frozenset(names), frozenset(proxies)))
-    )
+    endpoint = Endpoint.parse(listen)
+    run_server(serve(RelaySettings(data, node, endpoint, frozenset(names), frozenset(proxies))))
 
 
 def main() -> None:

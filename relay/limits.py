@@ -4,15 +4,17 @@ from dataclasses import dataclass
 
 from mano.channel.frames import MAX_FRAME_BYTES
 from mano.service.runtime.allowance import Rate
+from mano.service.runtime.connections import HttpLimits
 
 
 @dataclass(frozen=True, slots=True)
-class Limits:
+class RelayLimits:
     login_bytes: int = 8 * 1024
-    """For the HTTP request, and then for the login."""
     frame_bytes: int = MAX_FRAME_BYTES
     backlog_bytes: int = 4 * MAX_FRAME_BYTES
     """What may wait for a reader. A catch-up is at most two frames."""
+    buffered_bytes: int = 128 * 1024 * 1024
+    """Of all unhandled input and unread output together."""
 
     login_seconds: float = 10
     ping_seconds: float = 30
@@ -28,6 +30,8 @@ class Limits:
 
     connections: int = 50_000
     address_connections: int = 256
+    spare_connections: int = 32
+    """So many past either limit are told why they are refused. Any more are cut off."""
     seat_connections: int = 8
     unanswered_flushes: int = 4096
     running_lookups: int = 16
@@ -38,3 +42,13 @@ class Limits:
     disk_retry_seconds: float = 2
     sweep_step_seconds: float = 0.1
     sweep_rest_seconds: float = 60
+
+    @property
+    def http(self) -> HttpLimits:
+        return HttpLimits(
+            buffered_bytes=self.buffered_bytes,
+            connections=self.connections,
+            network_connections=self.address_connections,
+            spare_connections=self.spare_connections,
+            patience_seconds=self.login_seconds,
+        )

@@ -1,220 +1,174 @@
 """One client's websocket, with bounds on what it can make the relay hold or wait for.
 
-The protocol is that of websockets' sans-I/O layer. Driving it here makes sending a plain call that
-no slow reader can hold up, and brings pings and fragments under the same limits as messages.
+To aiohttp's websocket it adds sending that no slow reader can hold up, one rate for messages, pings
+and fragments, and a `Refusal` before the connection closes.
 """
 
 import asyncio
-from collections import deque
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Coroutine
 from contextlib import suppress
-from http import HTTPStatus
-from typing import cast
+from typing import Any
 
-from websockets.frames import CloseCode, Opcode
-from websockets.frames import Frame as Fragment
-from websockets.http11 import Request
-from websockets.protocol import State
-from websockets.server import ServerProtocol
-from websockets.typing import Subprotocol
+from aiohttp import WebSocketError, WSCloseCode, WSMessage, WSMsgType, web
 
 from mano.channel.binary import Malformed
 from mano.channel.frames import SUBPROTOCOL, Refusal, encode_frame
 from mano.relay import metrics
-from mano.relay.limits import Limits
+from mano.relay.limits import RelayLimits
 from mano.rules.errors import ManoError
 from mano.service.runtime.allowance import Allowance
+from mano.service.runtime.connections import Connection
 
 
-def _newest(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
-    """A wallet that names none that we know is still served, with version 1's frames."""
-    return Subprotocol(SUBPROTOCOL) if SUBPROTOCOL in offered else None
+class Socket(web.WebSocketResponse):
+    def __init__(self, limits: RelayLimits) -> None:
+        super().__init__(
+            protocols=[SUBPROTOCOL],
+            compress=False,
+            autoping=False,
+            max_msg_size=limits.frame_bytes + 1,
+            writer_limit=sys.maxsize,
+        )
+
+    async def close(self, **_: object) -> bool:
+        """Left to the link. aiohttp would close on a frame that is too large, with no reason."""
+        return False
 
 
-class Link(asyncio.Protocol):
-    def __init__(self, limits: Limits, on_connection: Callable[["Link"], None]) -> None:
+class Link:
+    """Made and read by the task that handles the request, once the socket is prepared."""
+
+    def __init__(self, socket: Socket, connection: Connection, limits: RelayLimits) -> None:
+        self._socket = socket
+        self._connection = connection
         self._limits = limits
-        self._on_connection = on_connection
         self._loop = asyncio.get_running_loop()
-        self._protocol = ServerProtocol(max_size=None, select_subprotocol=_newest)
         self._allowance = Allowance(limits.frames)
-        self._request: Request | None = None
-        self._messages = deque[bytes]()
-        self._fragments = bytearray()
-        self._unparsed_bytes = 0
-        self._size_limit = limits.login_bytes
-        self._arrival: asyncio.Future[None] | None = None
+        self._reader: asyncio.Task[object] | None = None
+        self._has_login = False
         self._heard = True
-        self._paused = False
-        self.closing = False
-        self.closed: asyncio.Future[None] = self._loop.create_future()
-
-    @property
-    def knows_agreements(self) -> bool:
-        return self._protocol.subprotocol == SUBPROTOCOL
-
-    async def request(self) -> Request | None:
-        """The HTTP request, or None if the client sent none."""
-        while self._request is None and not self.closing:
-            await self._wait()
-        return None if self.closing else self._request
-
-    def respond(self, status: HTTPStatus, text: str, content_type: str) -> None:
-        response = self._protocol.reject(status, text)
-        del response.headers["Content-Type"]
-        response.headers["Content-Type"] = content_type
-        if self._request and self._request.method == "HEAD":
-            response.body = b""
-        self._protocol.send_response(response)
-        self._write()
-
-    def accept(self, request: Request) -> None:
-        """Upgrade to a websocket. A request that asks for none gets an error, and is closed."""
-        self._protocol.send_response(self._protocol.accept(request))
-        self._write()
+        self._early_bytes = self._uncharged_bytes = 0
+        self._timer = self._loop.call_at(connection.deadline, self._login_overdue)
+        self.knows_agreements = socket.ws_protocol == SUBPROTOCOL
+        connection.meter = self._meter
 
     async def receive(self) -> bytes | None:
         """The next message, or None after the last. What came before a hang-up is still given."""
-        while not self._messages:
-            if self.closing:
-                return None
-            await self._wait()
-        return self._messages.popleft()
+        while message := await self._next():
+            match message.type, message.data:
+                case WSMsgType.BINARY, bytes(data):
+                    self._take(data)
+                    return data
+                case WSMsgType.PING, data:
+                    self._write(self._socket.pong(data))
+                case WSMsgType.PONG, _:
+                    pass
+                case (WSMsgType.TEXT, _) | (_, WebSocketError(code=WSCloseCode.INVALID_TEXT)):
+                    raise Malformed("a frame is a binary message, not text")
+                case _, WebSocketError(code=WSCloseCode.MESSAGE_TOO_BIG):
+                    raise self._too_large()
+                case _, WebSocketError(code=code):
+                    self.close(code)
+                case _:
+                    self.close(WSCloseCode.OK)
+        return None
 
     def send(self, message: bytes) -> None:
-        if not self.closing:
-            self._protocol.send_binary(message)
-            self._write()
+        self._write(self._socket.send_bytes(message))
 
     def refuse(self, error: ManoError) -> None:
         """Say why, and close. What the client sent and is not yet read is dropped."""
-        self._messages.clear()
-        if self.closing:
-            return
-        metrics.REFUSALS.labels(error.reason).inc()
-        if self._protocol.state is State.OPEN:
-            self._protocol.send_binary(encode_frame(Refusal(error.reason, str(error))))
-        self.close(CloseCode.POLICY_VIOLATION)
+        if not self._connection.has_hung_up:
+            metrics.REFUSALS.labels(error.reason).inc()
+            _at_once(self._socket.send_bytes(encode_frame(Refusal(error.reason, str(error)))))
+            self.close(WSCloseCode.POLICY_VIOLATION)
 
-    def close(self, code: CloseCode = CloseCode.GOING_AWAY) -> None:
-        if not self.closing:
-            self._protocol.fail(code)
-            self._write()
+    def close(self, code: int = WSCloseCode.GOING_AWAY) -> None:
+        if not self._connection.has_hung_up:
+            self._timer.cancel()
+            _at_once(self._socket.send_frame(code.to_bytes(2), WSMsgType.CLOSE))
+            self._connection.hang_up(self._limits.close_seconds)
+            if self._reader:
+                self._reader.cancel()
 
-    def abort(self) -> None:
-        self.closing = True
-        self._transport.abort()
-
-    def connection_made(self, transport: asyncio.BaseTransport) -> None:
-        self._transport = cast(asyncio.Transport, transport)
-        self.host: str = (transport.get_extra_info("peername") or ("",))[0]
-        self._timer = self._loop.call_later(self._limits.login_seconds, self._login_overdue)
-        self._on_connection(self)
-
-    def connection_lost(self, exc: Exception | None) -> None:
-        self.closing = True
-        self._timer.cancel()
-        self._wake()
-        self.closed.set_result(None)
-
-    def data_received(self, data: bytes) -> None:
-        if self.closing:
-            return
-        if self._messages:
-            self._pause()
-        self._heard = True
-        self._unparsed_bytes += len(data)
-        self._protocol.receive_data(data)
+    async def _next(self) -> WSMessage | None:
+        if self._connection.has_hung_up:
+            return None
+        self._connection.release_input()
+        reader = self._reader = asyncio.current_task()
+        assert reader is not None
         try:
-            for event in self._protocol.events_received():
-                self._unparsed_bytes = 0
-                if isinstance(event, Fragment):
-                    self._take(event)
-                elif isinstance(event, Request):
-                    self._request = event
-            self._check_size(self._unparsed_bytes)
-        except ManoError as error:
-            self.refuse(error)
-        self._write()
-        self._wake()
+            message = await self._socket.receive()
+        except asyncio.CancelledError:
+            if not self._connection.has_hung_up or reader.uncancel():
+                raise
+            return None  # It was `close` that ended the wait.
+        finally:
+            self._reader = None
+        self._uncharged_bytes = 0
+        self._charge(1)
+        return None if self._connection.has_hung_up else message
 
-    def _take(self, fragment: Fragment) -> None:
-        if not self._allowance.spend(1 + len(fragment.data) // 1024):
-            raise ManoError("frames are coming faster than any game needs", "too_fast")
-        if fragment.opcode is Opcode.TEXT:
-            raise Malformed("a frame is a binary message, not text")
-        if fragment.opcode is not Opcode.BINARY and fragment.opcode is not Opcode.CONT:
+    def _take(self, message: bytes) -> None:
+        if len(message) > self._size_limit:
+            raise self._too_large()
+        if not self._has_login:
+            self._has_login = True
+            self._schedule_ping()
+
+    def _meter(self, size: int) -> None:
+        """Bytes count as they arrive, since fragments need never add up to a message."""
+        self._heard = True
+        kibibytes, self._uncharged_bytes = divmod(self._uncharged_bytes + size, 1024)
+        if kibibytes:
+            self._charge(kibibytes)
+        if not self._has_login:
+            self._early_bytes += size
+            if self._early_bytes > self._limits.login_bytes:
+                # Frames may follow the login in one read, so the reader has its turn first.
+                self._loop.call_soon(self._require_login)
+
+    def _require_login(self) -> None:
+        if not self._has_login:
+            self.refuse(self._too_large())
+
+    def _charge(self, amount: int) -> None:
+        if not self._allowance.spend(amount):
+            self.refuse(ManoError("frames are coming faster than any game needs", "too_fast"))
+
+    @property
+    def _size_limit(self) -> int:
+        return self._limits.frame_bytes if self._has_login else self._limits.login_bytes
+
+    def _too_large(self) -> ManoError:
+        return ManoError(f"a frame here is at most {self._size_limit:,} bytes", "too_large")
+
+    def _write(self, sending: Coroutine[Any, Any, None]) -> None:
+        if self._connection.has_hung_up:
+            sending.close()
             return
-        self._fragments += fragment.data
-        self._check_size(len(self._fragments))
-        if fragment.fin:
-            self._messages.append(bytes(self._fragments))
-            self._fragments.clear()
-            if self._size_limit != self._limits.frame_bytes:
-                # That was the login. Nothing more is read from the socket until it is judged.
-                self._pause()
-                self._size_limit = self._limits.frame_bytes
-                self._set_timer(self._limits.ping_seconds, self._ping)
-
-    def _check_size(self, size: int) -> None:
-        if size > self._size_limit:
-            raise ManoError(f"a frame here is at most {self._size_limit:,} bytes", "too_large")
-
-    def _write(self) -> None:
-        for data in self._protocol.data_to_send():
-            if self._transport.is_closing():
-                self.closing = True
-                return
-            if data:
-                self._transport.write(data)
-            else:
-                self._hang_up()
-        if (
-            not self.closing
-            and self._transport.get_write_buffer_size() > self._limits.backlog_bytes
-        ):
+        _at_once(sending)
+        if self._connection.unsent_bytes > self._limits.backlog_bytes:
             self.refuse(ManoError("this connection is not reading what it is sent", "too_slow"))
 
-    def _hang_up(self) -> None:
-        # Closing with unread input would reset the connection, and could lose the last frames.
-        self.closing = True
-        self._set_timer(self._limits.close_seconds, self.abort)
-        self._resume()
-        self._wake()
-        with suppress(OSError):  # The client may have reset the connection already.
-            self._transport.write_eof()
-
-    def _wait(self) -> asyncio.Future[None]:
-        self._resume()
-        self._arrival = self._loop.create_future()
-        return self._arrival
-
-    def _wake(self) -> None:
-        if self._arrival is not None and not self._arrival.done():
-            self._arrival.set_result(None)
-
-    def _pause(self) -> None:
-        if not self._paused:
-            self._paused = True
-            self._transport.pause_reading()
-
-    def _resume(self) -> None:
-        if self._paused:
-            self._paused = False
-            self._transport.resume_reading()
-
-    def _set_timer(self, seconds: float, action: Callable[[], None]) -> None:
+    def _schedule_ping(self) -> None:
         self._timer.cancel()
-        self._timer = self._loop.call_later(seconds, action)
+        self._timer = self._loop.call_later(self._limits.ping_seconds, self._ping)
 
     def _login_overdue(self) -> None:
         self.refuse(ManoError(f"no login in {self._limits.login_seconds:g} seconds", "too_slow"))
 
     def _ping(self) -> None:
-        if not self._heard:
-            self.refuse(ManoError("this connection does not answer pings", "too_slow"))
-        elif not self.closing:
+        if self._heard:
             self._heard = False
-            self._set_timer(self._limits.ping_seconds, self._ping)
-            self._protocol.send_ping(b"")
-            self._write()
+            self._schedule_ping()
+            self._write(self._socket.ping())
+        else:
+            self.refuse(ManoError("this connection does not answer pings", "too_slow"))
+
+
+def _at_once(sending: Coroutine[Any, Any, None]) -> None:
+    """With no compression and no `writer_limit`, a send never waits, and so needs no task."""
+    with suppress(StopIteration, ConnectionError):
+        sending.send(None)

@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 from mano.channel.apps import App
-from mano.relay.limits import Limits
+from mano.relay.limits import RelayLimits
 from mano.relay.store import RelayStore
 from mano.rules.errors import ManoError
 from mano.service.chain.client import NodeClient
@@ -22,7 +22,7 @@ class NodeUnreachable(ManoError):
 
 class Lookups:
     def __init__(
-        self, node: NodeClient, store: RelayStore, limits: Limits, genesis_hash: bytes | None
+        self, node: NodeClient, store: RelayStore, limits: RelayLimits, genesis_hash: bytes | None
     ) -> None:
         self._node = node
         self._store = store

@@ -11,7 +11,7 @@ from mano.relay.store import StoredSeat
 from mano.rules.errors import ManoError
 
 
-class Member(Protocol):
+class Recipient(Protocol):
     seat: int
     knows_agreements: bool
 
@@ -28,7 +28,7 @@ class Room:
     def __init__(self, app_id: int, seats: Sequence[StoredSeat]) -> None:
         self.app_id = app_id
         self.mailboxes = [Mailbox(app_id, seat, stored) for seat, stored in enumerate(seats)]
-        self._members: tuple[list[Member], list[Member]] = ([], [])
+        self._recipients: tuple[list[Recipient], list[Recipient]] = ([], [])
         self._ended = False
 
     def seat_of(self, account: Account) -> int:
@@ -38,42 +38,42 @@ class Room:
         raise ManoError(f"{account} holds no seat in game {short_id(self.app_id)}", "not_seated")
 
     def is_present(self, seat: int) -> bool:
-        return bool(self._members[seat])
+        return bool(self._recipients[seat])
 
-    def enter(self, member: Member, seat_limit: int) -> None:
+    def enter(self, recipient: Recipient, seat_limit: int) -> None:
         if self._ended:
             raise game_ended(self.app_id)
-        members = self._members[member.seat]
-        members.append(member)
-        if len(members) > seat_limit:
+        recipients = self._recipients[recipient.seat]
+        recipients.append(recipient)
+        if len(recipients) > seat_limit:
             # The oldest is the likeliest to be dead, and must not lock its owner out.
             message = f"a seat has at most {seat_limit} connections, and this was its oldest"
-            members.pop(0).refuse(ManoError(message, "replaced"))
-        self.tell(1 - member.seat, encode_frame(Presence(True)))
+            recipients.pop(0).refuse(ManoError(message, "replaced"))
+        self.tell(1 - recipient.seat, encode_frame(Presence(True)))
 
-    def leave(self, member: Member) -> None:
-        members = self._members[member.seat]
-        if member in members:
-            members.remove(member)
-            if not members:
-                self.tell(1 - member.seat, encode_frame(Presence(False)))
+    def leave(self, recipient: Recipient) -> None:
+        recipients = self._recipients[recipient.seat]
+        if recipient in recipients:
+            recipients.remove(recipient)
+            if not recipients:
+                self.tell(1 - recipient.seat, encode_frame(Presence(False)))
 
     def tell(self, seat: int, message: bytes) -> None:
-        for member in self._members[seat]:
-            member.deliver(message)
+        for recipient in self._recipients[seat]:
+            recipient.deliver(message)
 
     def tell_agreement(self, seat: int, message: bytes) -> None:
-        for member in self._members[seat]:
-            if member.knows_agreements:
-                member.deliver(message)
+        for recipient in self._recipients[seat]:
+            if recipient.knows_agreements:
+                recipient.deliver(message)
 
-    def tell_others(self, sender: Member, message: bytes) -> None:
-        for members in self._members:
-            for member in members:
-                if member is not sender:
-                    member.deliver(message)
+    def tell_others(self, sender: Recipient, message: bytes) -> None:
+        for recipients in self._recipients:
+            for recipient in recipients:
+                if recipient is not sender:
+                    recipient.deliver(message)
 
     def end(self) -> None:
         self._ended = True
-        for member in self._members[0] + self._members[1]:
-            member.refuse(game_ended(self.app_id))
+        for recipient in self._recipients[0] + self._recipients[1]:
+            recipient.refuse(game_ended(self.app_id))

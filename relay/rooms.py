@@ -8,40 +8,41 @@ from weakref import WeakValueDictionary
 from mano.channel.apps import App, Status, short_id
 from mano.channel.fields import I64_MAX, I64_MIN
 from mano.relay import metrics
-from mano.relay.callers import Caller
 from mano.relay.commits import Commits
-from mano.relay.limits import Limits
+from mano.relay.limits import RelayLimits
 from mano.relay.lookups import Lookups, WrongChain
 from mano.relay.room import Room, game_ended
 from mano.relay.store import RelayStore
 from mano.rules.errors import ManoError
+from mano.service.runtime.allowance import Allowances
 
 log = logging.getLogger(__name__)
 
 
 class Rooms:
     def __init__(
-        self, lookups: Lookups, store: RelayStore, commits: Commits, limits: Limits
+        self, lookups: Lookups, store: RelayStore, commits: Commits, limits: RelayLimits
     ) -> None:
         self._lookups = lookups
         self._store = store
         self._commits = commits
         self._limits = limits
+        self._allowances = Allowances(limits.lookups)
         # A session holds its room until its writes are over, so no game ever has two rooms.
         self._rooms = WeakValueDictionary[int, Room]()
         self._locks = WeakValueDictionary[int, asyncio.Lock]()
 
-    async def genesis_hash(self, caller: Caller | None) -> bytes:
+    async def genesis_hash(self, caller: str | None) -> bytes:
         if self._lookups.genesis_hash is not None:
             return self._lookups.genesis_hash
-        _charge_lookup(caller)
+        self._charge_lookup(caller)
         return await self._lookups.confirm(self._deadline())
 
-    async def open(self, app_id: int, caller: Caller | None) -> Room:
+    async def open(self, app_id: int, caller: str | None) -> Room:
         deadline = self._deadline()
         async with self._locks.setdefault(app_id, asyncio.Lock()):
             while (room := await self._load(app_id)) is None:
-                _charge_lookup(caller)
+                self._charge_lookup(caller)
                 app = _playable(app_id, await self._lookups.app(app_id, deadline))
                 await self._store.add_seats(app_id, app.players)
             return room
@@ -84,11 +85,14 @@ class Rooms:
     def _deadline(self) -> float:
         return asyncio.get_running_loop().time() + self._limits.node_seconds
 
-
-def _charge_lookup(caller: Caller | None) -> None:
-    if caller is not None and not caller.lookups.spend():
-        raise ManoError("this address has asked for too many new games: wait a while", "too_fast")
-    metrics.LOOKUPS.inc()
+    def _charge_lookup(self, caller: str | None) -> None:
+        """The caller is a network, or None for one that has no limits."""
+        if caller is not None:
+            if self._allowances[caller].is_spent:
+                text = "this address has asked for too many new games: wait a while"
+                raise ManoError(text, "too_fast")
+            self._allowances.charge(caller, 1)
+        metrics.LOOKUPS.inc()
 
 
 def _playable(app_id: int, app: App | None) -> App:

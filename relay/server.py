@@ -7,18 +7,19 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from mano.relay.callers import Callers
+from mano.relay import metrics
 from mano.relay.commits import Commits
-from mano.relay.door import Door
-from mano.relay.limits import Limits
+from mano.relay.limits import RelayLimits
 from mano.relay.lookups import Lookups, NodeUnreachable
 from mano.relay.rooms import Rooms
+from mano.relay.routes import RelayRoutes
 from mano.relay.store import RelayStore
 from mano.service.alerts.supervisor import Supervisor
 from mano.service.chain.client import NodeClient
 from mano.service.runtime.connections import Address
 from mano.service.runtime.endpoints import Endpoint, announce, make_room_for
 from mano.service.runtime.files import hold_folder
+from mano.service.runtime.http import serving
 from mano.service.runtime.logins import OwnNames
 from mano.service.runtime.tasks import Notifier, stop
 
@@ -28,16 +29,16 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Settings:
+class RelaySettings:
     folder: Path
     node_url: str
     endpoint: Endpoint
     names: frozenset[str] = frozenset()
     proxies: frozenset[Address] = frozenset()
-    limits: Limits = field(default_factory=Limits)
+    limits: RelayLimits = field(default_factory=RelayLimits)
 
 
-async def serve(settings: Settings) -> None:
+async def serve(settings: RelaySettings) -> None:
     connections = make_room_for(settings.limits.connections)
     settings = replace(settings, limits=replace(settings.limits, connections=connections))
     async with running(settings) as url:
@@ -47,7 +48,7 @@ async def serve(settings: Settings) -> None:
 
 
 @asynccontextmanager
-async def running(settings: Settings) -> AsyncIterator[str]:
+async def running(settings: RelaySettings) -> AsyncIterator[str]:
     """Run a relay for the length of the block, and give its URL."""
     loop, limits = asyncio.get_running_loop(), settings.limits
     async with AsyncExitStack() as stack:
@@ -73,9 +74,9 @@ async def running(settings: Settings) -> AsyncIterator[str]:
             tasks.start("the retrying of the disk", lambda: store.retry(limits.disk_retry_seconds)),
         )
 
-        callers = Callers(limits, settings.proxies)
-        door = Door(rooms, store, commits, tasks, callers, names, limits)
-        stack.push_async_callback(door.close)
-        server = await loop.create_server(door.new_link, sock=listener, backlog=1024)
-        stack.callback(server.close)
+        app = RelayRoutes(rooms, store, commits, tasks, names, limits).application()
+        connections = await stack.enter_async_context(
+            serving(app, listener, limits.http, settings.proxies)
+        )
+        metrics.CONNECTIONS.set_function(lambda: connections.count)
         yield url

@@ -15,16 +15,22 @@ from mano.channel.frames import (
     encode_frame,
 )
 from mano.relay.commits import Commits
-from mano.relay.limits import Limits
+from mano.relay.limits import RelayLimits
 from mano.relay.link import Link
 from mano.relay.room import Room
 from mano.relay.store import Concessions, RelayStore, StorageFailed
 from mano.rules.errors import ManoError
 
 
-class Session:
+class SeatSession:
     def __init__(
-        self, link: Link, room: Room, seat: int, store: RelayStore, commits: Commits, limits: Limits
+        self,
+        link: Link,
+        room: Room,
+        seat: int,
+        store: RelayStore,
+        commits: Commits,
+        limits: RelayLimits,
     ) -> None:
         self.seat = seat
         self.knows_agreements = link.knows_agreements

@@ -8,7 +8,15 @@ import aiohttp
 from aiohttp import hdrs, web
 
 from mano.channel.frames import MAX_FRAME_BYTES
-from mano.service.runtime.http import HttpError, client_address, end_with_client, read_body
+from mano.service.runtime.connections import Connection
+from mano.service.runtime.http import (
+    FORWARDED_FOR,
+    HttpError,
+    client_address,
+    connection_of,
+    end_with_client,
+    read_body,
+)
 
 PATIENCE_SECONDS = 30
 PING_SECONDS = 6
@@ -33,8 +41,7 @@ def pass_on(app: web.Application, role: str, url: str) -> None:
     async def handle(request: web.Request) -> web.StreamResponse:
         is_socket = request.headers.get(hdrs.UPGRADE, "").lower() == "websocket"
         carry = _carry_socket if is_socket else _carry_request
-        # Limits go by the caller's address. An earlier release takes its name from the host.
-        headers = {"Host": request.host, "X-Forwarded-For": client_address(request)}
+        headers = {FORWARDED_FOR: client_address(request)}  # Limits go by the caller's address.
         end_with_client(request)
         try:
             target = url + _PUBLIC + request.match_info["path"]
@@ -84,14 +91,16 @@ async def _carry_socket(
             max_msg_size=MAX_FRAME_BYTES + 1,
         )
         await outer.prepare(request)
-        await asyncio.gather(_copy(inner, outer), _copy(outer, inner))
+        await asyncio.gather(_copy(inner, outer), _copy(outer, inner, connection_of(request)))
     return outer
 
 
-async def _copy(source: Socket, sink: Socket) -> None:
+async def _copy(source: Socket, sink: Socket, client: Connection | None = None) -> None:
     with suppress(ConnectionError):
         async for message in source:
             if message.type is not aiohttp.WSMsgType.BINARY:
                 break
             await sink.send_bytes(message.data)
+            if client:
+                client.release_input()
     await sink.close()

@@ -9,14 +9,21 @@ from contextlib import asynccontextmanager
 from dataclasses import replace
 
 from aiohttp import web
+from aiohttp.log import ws_logger
 from aiohttp.typedefs import Handler
 
 from mano.channel.fields import Fields
 from mano.rules.errors import ManoError
-from mano.service.runtime.connections import Address, Connection, Connections, Limits, network_of
+from mano.service.runtime.connections import (
+    Address,
+    Connection,
+    Connections,
+    HttpLimits,
+    network_of,
+)
 from mano.service.runtime.endpoints import make_room_for
 
-USUAL_LIMITS = Limits()
+USUAL_LIMITS = HttpLimits()
 FORWARDED_FOR = "X-Forwarded-For"
 
 log = logging.getLogger(__name__)
@@ -51,7 +58,7 @@ def open_to_pages(app: web.Application) -> None:
 
 def client_address(request: web.Request) -> str:
     """The name under which a client's use of the server is counted."""
-    connection = _connection(request)
+    connection = connection_of(request)
     return connection.network if connection else network_of(request.remote or "0.0.0.0")
 
 
@@ -60,7 +67,7 @@ async def read_fields(request: web.Request) -> Fields:
 
 
 async def read_body(request: web.Request) -> bytes:
-    limits = connection.limits if (connection := _connection(request)) else USUAL_LIMITS
+    limits = connection.limits if (connection := connection_of(request)) else USUAL_LIMITS
     if (request.content_length or 0) > limits.request_bytes:
         raise HttpError(f"a request is at most {limits.request_bytes} bytes", "too_large", 413)
     try:
@@ -80,18 +87,18 @@ def require_client(request: web.Request) -> None:
 def end_with_client(request: web.Request) -> None:
     """For a handler that may wait long. Else hanging up would pile up handlers, uncounted."""
     require_client(request)
-    if connection := _connection(request):
+    if connection := connection_of(request):
         connection.dependent = asyncio.current_task()
 
 
-def _connection(request: web.Request) -> Connection | None:
+def connection_of(request: web.Request) -> Connection | None:
     protocol = request.transport and request.transport.get_protocol()
     return protocol if isinstance(protocol, Connection) else None
 
 
 @web.middleware
 async def _refusals(request: web.Request, handler: Handler) -> web.StreamResponse:
-    if connection := _connection(request):
+    if connection := connection_of(request):
         connection.begin_request(",".join(request.headers.getall(FORWARDED_FOR, ())))
     try:
         return await handler(request)
@@ -112,11 +119,12 @@ async def _refusals(request: web.Request, handler: Handler) -> web.StreamRespons
 async def serving(
     app: web.Application,
     listener: socket.socket,
-    limits: Limits = USUAL_LIMITS,
+    limits: HttpLimits = USUAL_LIMITS,
     proxies: Iterable[Address] = (),
-) -> AsyncIterator[None]:
+) -> AsyncIterator[Connections]:
     """Serve on a bound socket for the length of the block."""
     log.addFilter(_not_a_clients_junk)
+    ws_logger.setLevel(logging.ERROR)  # It warns of each client that names an unknown subprotocol.
     runner = web.AppRunner(
         app, access_log=None, logger=log, shutdown_timeout=0.5, auto_decompress=False
     )
@@ -130,7 +138,7 @@ async def serving(
         lambda: Connection(handlers, connections), sock=listener, backlog=1024
     )
     try:
-        yield
+        yield connections
     finally:
         server.close()
         await runner.cleanup()

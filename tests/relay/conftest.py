@@ -2,8 +2,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from mano.relay.limits import Limits
-from mano.relay.server import Settings, running
+from mano.relay.limits import RelayLimits
+from mano.relay.server import RelaySettings, running
 from mano.service.runtime.endpoints import Endpoint
 from tests.relay import client
 from tests.relay.chain import development_chain
@@ -28,7 +28,9 @@ def start_relay(chain, tmp_path, caplog):
     async def start(node=None, names=(), **limits):
         endpoint = Endpoint.parse("0")
         node = node or chain.url
-        settings = Settings(tmp_path, node, endpoint, frozenset(names), limits=Limits(**limits))
+        settings = RelaySettings(
+            tmp_path, node, endpoint, frozenset(names), limits=RelayLimits(**limits)
+        )
         async with running(settings) as url:
             yield url
 

@@ -12,8 +12,11 @@ DRAW, LOSS = Agree((100, 100), b"d" * 64), Agree((0, 2**64 - 1), b"l" * 64)
 @pytest.mark.parametrize(
     "named, chosen", [(None, None), (["mano.3"], None), (["mano.3", "mano.2"], "mano.2")]
 )
-async def test_a_wallet_is_served_whatever_subprotocols_it_names(relay, game, named, chosen):
+async def test_a_wallet_is_served_whatever_subprotocols_it_names(
+    relay, game, named, chosen, caplog
+):
     assert (await log_in(relay, game, subprotocols=named)).socket.subprotocol == chosen
+    assert not [record for record in caplog.records if record.name.startswith("aiohttp")]
 
 
 async def test_an_agreement_reaches_only_those_of_the_other_seat_who_can_read_it(relay, game):

@@ -20,17 +20,13 @@ from tests.relay.disk import stalled_disk
 RESIGN = Resign(b"r" * 64)
 
 
-async def test_receipts_reach_every_other_connection_and_the_rest_only_the_other_seat(relay, game):
+async def test_receipts_reach_the_whole_game_and_the_rest_only_the_other_seat(chain, relay, game):
+    outsider = await log_in(relay, await chain.start_game(), 1)
     copy = await log_in(relay, game, 0)
     sender, other = await log_both_in(relay, game)
     assert await sender.flush(run_of(1, 1), Have(1), RESIGN) == [Stored(1)]
     assert await other.flush() == [run_of(1, 1), Have(1), RESIGN, Stored(0)]
     assert await copy.flush() == [Presence(True), run_of(1, 1), Stored(1)]
-
-
-async def test_games_do_not_hear_each_other(chain, relay, seats):
-    outsider = await log_in(relay, await chain.start_game(), 1)
-    await seats[0].flush(run_of(1, 1), Have(1), RESIGN)
     assert await outsider.flush() == [Stored(0)]
 
 
@@ -54,17 +50,13 @@ async def test_a_gap_is_forwarded_but_not_stored_and_the_sender_is_told_where_to
     assert await seats[0].flush(run_of(3, 5)) == [Stored(5)]
 
 
-async def test_an_emptied_wallet_cannot_overwrite_its_backup(relay, game, seats):
+async def test_a_backup_yields_only_its_last_receipt_and_only_to_a_longer_run(relay, game, seats):
     await seats[0].flush(run_of(1, 4))
     assert await seats[0].flush(run_of(1, 1, 1), run_of(1, 4, 1)) == [Stored(4)]
     assert await seats[1].flush() == [run_of(1, 4), run_of(1, 1, 1), run_of(1, 4, 1), Stored(0)]
     assert (await log_in(relay, game)).catch_up[1] == run_of(1, 4)
-
-
-async def test_a_longer_transcript_replaces_the_last_receipt_and_no_other(relay, game, seats):
-    await seats[0].flush(run_of(1, 3))
-    await seats[0].flush(run_of(1, 5, version=1))
-    mixed = Receipts(1, run_of(1, 2).receipts + run_of(3, 5, version=1).receipts)
+    await seats[0].flush(run_of(1, 6, version=1))
+    mixed = Receipts(1, run_of(1, 3).receipts + run_of(4, 6, version=1).receipts)
     assert (await log_in(relay, game)).catch_up[1] == mixed
 
 
@@ -155,6 +147,7 @@ async def test_a_frame_may_come_in_fragments(seats):
     "message",
     [
         "text",
+        b"\xff text",
         b"",
         b"\x03\x01",
         *map(encode_frame, [Stored(9), Presence(False), Challenge(bytes(32))]),
@@ -162,6 +155,6 @@ async def test_a_frame_may_come_in_fragments(seats):
     ids=lambda message: repr(message[:4]),
 )
 async def test_junk_and_the_relays_own_frames_are_refused_and_never_forwarded(seats, message):
-    await seats[0].socket.send(message)
+    await seats[0].socket.send(message, text="text" in repr(message))
     assert await seats[0].refusal() == "malformed"
     assert await seats[1].flush() == [Presence(False), Stored(0)]

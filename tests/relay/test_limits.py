@@ -1,18 +1,23 @@
 import asyncio
 import socket
 from dataclasses import replace
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 import pytest
+from websockets.frames import Frame, Opcode
 
-from mano.channel.frames import MAX_FRAME_BYTES, Challenge, Flush, Have, Presence, Stored
-from mano.relay import callers
-from mano.relay.callers import Callers
-from mano.relay.door import SPARE_CONNECTIONS
-from mano.relay.limits import Limits
+from mano.channel.frames import (
+    MAX_FRAME_BYTES,
+    Challenge,
+    Flush,
+    Have,
+    Presence,
+    Stored,
+    encode_frame,
+)
+from mano.channel.urls import server_name
 from mano.service.runtime.allowance import Rate
-from tests.relay.client import dial, get, log_both_in, log_in, run_of, turned_away
+from tests.relay.client import dial, get, log_both_in, log_in, login_frame, run_of, turned_away
 from tests.relay.disk import stalled_disk
 
 NAME = "relay.example:443"
@@ -40,11 +45,43 @@ async def read_to_the_end(reader, writer):
         writer.close()
 
 
-@pytest.mark.parametrize("pieces", [1, 9])
-async def test_a_frame_before_the_login_is_small(relay, game, pieces):
+def on_the_wire(opcode, data, fin=True):
+    return Frame(opcode, data, fin).serialize(mask=True)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        on_the_wire(Opcode.BINARY, bytes(9000)),
+        on_the_wire(Opcode.BINARY, bytes(99_000))[:9000],
+        on_the_wire(Opcode.BINARY, b"", fin=False)
+        + on_the_wire(Opcode.CONT, bytes(1000), fin=False) * 8
+        + on_the_wire(Opcode.CONT, bytes(1000)),
+    ],
+    ids=["whole", "unfinished", "in fragments"],
+)
+async def test_a_frame_before_the_login_is_small(relay, game, data):
     client = await dial(relay, game.app_id)
-    await client.socket.send([bytes(9000 // pieces)] * pieces)
+    client.socket.transport.write(data)
     assert await client.refusal() == "too_large"
+
+
+async def test_a_long_frame_may_come_right_behind_the_login(relay, game):
+    client = await dial(relay, game.app_id)
+    login = login_frame(game, game.signers[0], server_name(relay), (await client.receive()).nonce)
+    frames = map(encode_frame, [login, run_of(1, 1024, size=160)])
+    client.socket.transport.write(b"".join(on_the_wire(Opcode.BINARY, one) for one in frames))
+    assert await client.until(Stored) == [Presence(False), Stored(0)]
+    assert await client.flush() == [Stored(1024)]
+
+
+async def test_only_what_is_not_yet_handled_counts_as_buffered(start_relay, game):
+    async with start_relay(buffered_bytes=20_000) as relay:
+        hoarder, player = await log_both_in(relay, game)
+        hoarder.socket.transport.write(on_the_wire(Opcode.BINARY, bytes(30_000), fin=False))
+        assert await player.receive() == Presence(False)
+        for _ in range(5):
+            assert await player.flush(run_of(1, 100)) == [Stored(100)]
 
 
 async def test_a_frame_is_refused_once_it_passes_the_limit_however_long_it_claims_to_be(seats):
@@ -99,12 +136,15 @@ async def test_a_reader_that_falls_behind_is_dropped_and_never_holds_up_the_send
         transport.abort()
 
 
-@pytest.mark.parametrize("kind", ["frames", "pings", "bytes"])
+@pytest.mark.parametrize("kind", ["frames", "pings", "bytes", "fragments"])
 async def test_a_flood_is_refused(start_relay, game, kind):
     async with start_relay(frames=Rate(20, 0)) as relay:
         client = await log_in(relay, game)
         if kind == "bytes":
             await client.send(run_of(1, 1024))
+        elif kind == "fragments":
+            first, more = (on_the_wire(one, b"", fin=False) for one in (Opcode.BINARY, Opcode.CONT))
+            client.socket.transport.write(first + more * 4000)
         elif kind == "frames":
             await client.send(*[Have(1)] * 20)
         else:
@@ -144,10 +184,10 @@ async def test_an_address_has_its_own_connections_and_gets_them_back(start_relay
 
 
 async def test_a_full_relay_says_so_and_far_past_that_hangs_up(start_relay, game):
-    async with start_relay(connections=1) as relay:
+    async with start_relay(connections=1, spare_connections=3) as relay:
         seated = await log_in(relay, game)
         assert await (await dial(relay, game.app_id)).refusal() == "too_many_connections"
-        crowd = [await open_socket(relay) for _ in range(SPARE_CONNECTIONS)]
+        crowd = [await open_socket(relay) for _ in range(3)]
         reader, writer = await open_socket(relay)
         writer.write(b"GET /health HTTP/1.1\r\nHost: relay\r\n\r\n")
         assert await read_to_the_end(reader, writer) == b""
@@ -172,21 +212,3 @@ async def test_look_ups_run_out_for_one_address_and_known_games_need_none(start_
         assert await turned_away(relay, unknown, **caller) == "too_fast"
         await log_in(relay, game, **login_from("192.0.2.2"))
         await log_in(relay, game, **caller)
-
-
-def test_a_subscriber_is_one_caller_and_a_proxy_is_none():
-    known = Callers(Limits(), frozenset([ip_address("192.0.2.9")]))
-    assert known.at("192.0.2.1") is known.at("::ffff:192.0.2.1")
-    assert known.at("2001:db8::1") is known.at("2001:db8::ffff:2")
-    assert known.at("2001:db8::1") is not known.at("2001:db8:0:1::1")
-    assert [known.at(host) for host in ("192.0.2.9", "::ffff:192.0.2.9", "::1")] == [None] * 3
-    assert known.at("127.0.0.1") is None
-
-
-def test_old_addresses_are_forgotten_unless_they_are_connected(monkeypatch):
-    monkeypatch.setattr(callers, "REMEMBERED_ADDRESSES", 2)
-    known = Callers(Limits(logins=Rate(1, 0)), frozenset())
-    connected = known.at("192.0.2.1")
-    assert all(known.at(f"192.0.2.{number}").logins.spend() for number in range(1, 5))
-    assert known.at("192.0.2.1") is connected
-    assert known.at("192.0.2.2").logins.spend()

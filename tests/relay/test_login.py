@@ -3,6 +3,7 @@ from dataclasses import replace
 from urllib.parse import urlsplit
 
 import pytest
+from websockets.frames import CloseCode
 
 from mano.channel.accounts import AccountKind
 from mano.channel.frames import Flush, Presence, Stored
@@ -19,26 +20,20 @@ async def test_each_kind_of_account_logs_in(chain, relay, kind):
     assert (await log_in(relay, game, 1)).catch_up == [Presence(False), Stored(0)]
 
 
-async def test_an_offer_is_refused_until_it_is_joined(chain, relay):
-    game = await chain.offer()
+async def test_only_a_seat_of_a_running_channel_game_gets_in(chain, relay):
+    game = await chain.offer((SIGNERS[0], signer_of(AccountKind.ZOOBC, b"k" * 32)))
     assert await turned_away(relay, game) == "not_active"
     await chain.join(game)
     await log_in(relay, game)
 
-
-async def test_only_a_seat_of_a_running_channel_game_gets_in(chain, relay, game):
     withdrawn = await chain.offer()
     await chain.withdraw(withdrawn)
     assert await turned_away(relay, withdrawn) == "not_active"
     assert await turned_away(relay, await chain.start_game(channel=False)) == "not_channel"
     assert await turned_away(relay, replace(game, app_id=-1)) == "unknown_app"
-    assert await turned_away(relay, replace(game, signers=(STRANGER,))) == "not_seated"
-
-
-async def test_a_seats_key_under_another_kind_holds_no_seat(chain, relay):
-    game = await chain.start_game((SIGNERS[0], signer_of(AccountKind.ZOOBC, b"k" * 32)))
-    twin = signer_of(AccountKind.SOLANA, b"k" * 32)
-    assert await turned_away(relay, replace(game, signers=(twin,))) == "not_seated"
+    same_key_of_another_kind = signer_of(AccountKind.SOLANA, b"k" * 32)
+    for signer in STRANGER, same_key_of_another_kind:
+        assert await turned_away(relay, replace(game, signers=(signer,))) == "not_seated"
 
 
 @pytest.mark.parametrize("part", ["role", "server", "genesis_hash", "app_id", "challenge", "key"])
@@ -82,6 +77,7 @@ async def test_nothing_comes_before_the_login(relay, game):
     client = await dial(relay, game.app_id)
     await client.send(Flush())
     assert await client.refusal() == "malformed"
+    assert client.socket.close_code == CloseCode.POLICY_VIOLATION
 
 
 @pytest.mark.parametrize("app_id", ["", "abc", "1/2", 2**63])

@@ -77,6 +77,7 @@ async def test_an_operator_sees_health_and_counts_and_is_stopped_from_a_second_s
     server, game, arguments
 ):
     creator, _ = await log_both_in(server.url, game)
+    assert await metric(server.url, "connections") == 3  # The third is the one that asks.
     await creator.flush(run_of(1, 2), run_of(2, 3))
     await turned_away(server.url, game, server="other:1")
     assert await get(server.url, "/health") == (200, '{"status": "ok"}')

@@ -6,12 +6,14 @@ from contextlib import asynccontextmanager, suppress
 from functools import wraps
 from ipaddress import ip_address
 
+import aiohttp
 import pytest
 import uvloop
 from aiohttp import web
 
-from mano.service.runtime.connections import Connections, Limits, network_of
+from mano.service.runtime.connections import Connections, HttpLimits, network_of
 from mano.service.runtime.endpoints import LOOPBACK, Endpoint
+from mano.service.runtime.gateway import pass_on
 from mano.service.runtime.http import application, end_with_client, read_fields, serving
 
 MEGABYTE = 1024 * 1024
@@ -66,7 +68,7 @@ class Site:
 async def site(**limits):
     served, listener = Site(), Endpoint(LOOPBACK, 0).bind()
     served.port = Endpoint.of(listener).port
-    async with serving(served.app, listener, Limits(**limits)):
+    async with serving(served.app, listener, HttpLimits(**limits)):
         yield served
         for writer in served.writers:
             writer.close()
@@ -218,6 +220,29 @@ async def test_bytes_that_are_not_http_get_a_400_and_no_log(caplog):
     assert not caplog.records
 
 
+@on_uvloop
+async def test_what_a_gateway_has_passed_on_no_longer_counts_as_buffered():
+    async def echo(request):
+        await (socket := web.WebSocketResponse()).prepare(request)
+        async for message in socket:
+            await socket.send_bytes(message.data)
+        return socket
+
+    inner, outer = application(), application()
+    behind, before = (Endpoint(LOOPBACK, 0).bind() for _ in range(2))
+    inner.router.add_get("/v1/echo", echo)
+    pass_on(outer, "relay", f"http://{Endpoint.of(behind)}")
+    async with (
+        serving(inner, behind),
+        serving(outer, before, HttpLimits(buffered_bytes=5000)),
+        aiohttp.ClientSession() as session,
+        session.ws_connect(f"http://{Endpoint.of(before)}/relay/v1/echo") as socket,
+    ):
+        for _ in range(10):
+            await socket.send_bytes(bytes(1000))
+            assert (await socket.receive()).data == bytes(1000)
+
+
 class Caller:
     """Stands for a connection, since a test can only really call from loopback."""
 
@@ -231,7 +256,7 @@ class Caller:
 
 
 def test_a_network_that_opens_too_many_connections_loses_only_its_own():
-    connections = Connections(Limits(network_connections=3))
+    connections = Connections(HttpLimits(network_connections=3))
     bystander = Caller(connections, "2001:db8:0:1::1")
     greedy = [Caller(connections, f"2001:db8::{number}") for number in range(1, 6)]
     assert [caller.is_cut for caller in greedy] == [True, True, False, False, False]
@@ -239,7 +264,7 @@ def test_a_network_that_opens_too_many_connections_loses_only_its_own():
 
 
 def test_a_full_server_takes_room_from_the_network_that_holds_most():
-    connections = Connections(Limits(connections=4, buffered_bytes=100))
+    connections = Connections(HttpLimits(connections=4, buffered_bytes=100))
     bystander = Caller(connections, "192.0.2.1")
     greedy = [Caller(connections, host) for host in ("192.0.2.2", "::ffff:192.0.2.2") * 2]
     assert [caller.is_cut for caller in greedy] == [True, False, False, False]
@@ -249,8 +274,31 @@ def test_a_full_server_takes_room_from_the_network_that_holds_most():
     assert not bystander.is_cut
 
 
+def test_with_spare_connections_it_is_the_newcomer_that_is_cut():
+    connections = Connections(HttpLimits(connections=3, network_connections=1, spare_connections=1))
+    greedy = [Caller(connections, f"2001:db8::{number}") for number in range(1, 4)]
+    assert [caller.is_cut for caller in greedy] == [False, False, True]
+    assert connections.crowding("2001:db8::") == "an address has at most 1 connections"
+    assert connections.crowding("2001:db8:0:1::") is None
+    local = [Caller(connections, LOOPBACK) for _ in range(3)]
+    assert [caller.is_cut for caller in local] == [False, False, True]
+    assert "all the connections" in connections.crowding(LOOPBACK)
+
+
+def test_a_proxy_has_no_limit_but_the_rest_of_its_network_has():
+    connections = Connections(HttpLimits(), map(ip_address, ["192.0.2.9", "2001:db8::9"]))
+
+    def is_limited(host):
+        return connections.is_limited(connections.network_behind(host, ""))
+
+    assert not any(
+        map(is_limited, ["192.0.2.9", "::ffff:192.0.2.9", "2001:db8::9", "::1", LOOPBACK])
+    )
+    assert all(map(is_limited, ["192.0.2.8", "2001:db8::8"]))
+
+
 def test_only_a_named_proxy_is_believed_and_only_in_its_last_entry():
-    behind = Connections(Limits(), [ip_address("192.0.2.9")]).network_behind
+    behind = Connections(HttpLimits(), [ip_address("192.0.2.9")]).network_behind
     for proxy in "192.0.2.9", "::ffff:192.0.2.9", "::1":
         assert behind(proxy, "198.51.100.1, 2001:db8::5") == "2001:db8::"
     assert behind("192.0.2.8", "198.51.100.1") == "192.0.2.8"
@@ -258,7 +306,7 @@ def test_only_a_named_proxy_is_believed_and_only_in_its_last_entry():
 
 
 def test_behind_a_proxy_each_client_has_its_own_limit():
-    connections = Connections(Limits(network_connections=2), [ip_address("192.0.2.9")])
+    connections = Connections(HttpLimits(network_connections=2), [ip_address("192.0.2.9")])
     callers = [Caller(connections, "192.0.2.9") for _ in range(4)]
     for caller, client in zip(callers, ["198.51.100.1", *["198.51.100.2"] * 3], strict=True):
         connections.serve(caller, client)
