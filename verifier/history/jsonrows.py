@@ -63,7 +63,10 @@ def _text_of(value: object) -> str:
 
 
 class _Items:
-    """The parser takes only whole values, so what wraps the rounds is stepped through here."""
+    """The parser takes only whole values, so what wraps the rounds is stepped through here.
+
+    A streaming parser such as ijson names no line for a break, and cannot go on after one.
+    """
 
     def __init__(self, head: str, rest: TextIO) -> None:
         self._text, self._rest, self._at, self._start = head, rest, 0, (1, 1)
