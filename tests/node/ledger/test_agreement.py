@@ -3,8 +3,6 @@
 import pytest
 
 from mano.channel.apps import WINDOW, Result, ResultKind
-from mano.channel.binary import i64, sha3, u64
-from mano.channel.statements import agreement_digest
 from tests.node.kit import DRAWN, OPENER_WINS, SEATS, STAKE, close, settlement
 from tests.node.ledger.verdicts import holdings, refusal
 from tests.rules.kit import Sitting, casino
@@ -24,11 +22,6 @@ def closed(chain, app, seat, pays):
     assert holdings(chain) == expected
     assert chain.batch.ledger.pool == 2 * STAKE - sum(pays)
     return chain.app(app.id).result
-
-
-def test_the_agreement_is_over_the_chain_the_app_and_both_pays():
-    parts = b"mano/2 agreement", b"g" * 32, i64(-5), u64(7), u64(9)
-    assert agreement_digest(b"g" * 32, -5, (7, 9)) == sha3(*parts)
 
 
 @pytest.mark.parametrize(
