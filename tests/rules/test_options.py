@@ -10,10 +10,19 @@ every_option = pytest.mark.parametrize(
 )
 
 
+DEFAULTS = {
+    "gomoku": ("gomoku 15×15", ""),
+    "dots-and-boxes": ("dots and boxes 5×5", ""),
+    "casino": ("casino: player's choice, 10 rounds, 10,000 chips", "01 00 10270000 0a00"),
+}
+
+
 @every_option
-def test_the_declared_default_is_what_leaving_it_out_gives(game, option):
-    typed = game.from_options({option.name: str(option.default)})
-    assert typed.params == game.from_options({}).params
+def test_an_option_that_is_left_out_or_given_its_default_makes_the_documented_game(game, option):
+    title, params = DEFAULTS[game.name]
+    for typed in {}, {option.name: str(option.default)}:
+        made = game.from_options(typed)
+        assert (made.title, made.params) == (title, bytes.fromhex(params))
 
 
 @every_option
@@ -30,12 +39,5 @@ def test_a_value_that_is_not_declared_is_refused(game, option):
         game.from_options({option.name: beyond})
 
 
-def test_a_game_that_declares_nothing_may_still_read_options_itself():
-    class Small(Gomoku):
-        options = ()
-
-        @classmethod
-        def from_options(cls, options):
-            return cls(bytes([int(options["side"])]))
-
-    assert Small.from_options({"side": "7"}).width == 7
+def test_a_size_that_is_typed_is_the_boards():
+    assert Gomoku.from_options({"size": "7"}).width == 7
