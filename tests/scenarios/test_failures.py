@@ -149,7 +149,8 @@ def test_a_second_server_on_a_data_folder_refuses_and_names_the_holder(world):
     for server in world.node, world.relay, world.tower():
         second = run(*server.command[:-1], "127.0.0.1:0")
         assert second.returncode == 1
-        assert f"is in use by process {server.popen.pid}" in second.stderr
+        folder = server.command[server.command.index("--data") + 1]
+        assert second.stderr == f"error: {folder} is in use by process {server.popen.pid}\n"
 
 
 @pytest.mark.parametrize("fate", ["lose", "refuse"])

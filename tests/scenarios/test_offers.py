@@ -149,10 +149,17 @@ def test_a_stake_that_still_waits_for_its_block_counts_against_the_reserve(world
     assert player.json("balance")["reserve"] == 7 * FEE
 
 
-def test_nothing_is_staked_without_a_yes(world):
+def test_an_unsound_stake_is_warned_of_first_and_nothing_is_staked_without_a_yes(world):
     creator = world.player()
-    refused = creator.run("offer", "connect-four", "--stake", "1", input="n\n")
-    assert refused.returncode == 1 and "not confirmed" in refused.stderr
+    too_small, too_large = "Fees can pass this stake", "more than this chain's fee makes safe"
+    stakes = {"0.06999999": [too_small], "0.07": [], "38.4": [], "38.40000001": [too_large]}
+    for stake, warnings in stakes.items():
+        refused = creator.run("offer", "tic-tac-toe", "--stake", stake, input="n\n")
+        assert refused.returncode == 1 and "not confirmed" in refused.stderr
+        before, question, _ = refused.stdout.partition("[y/N]")
+        assert question
+        for told in before, refused.stdout + refused.stderr:
+            assert [words for words in (too_small, too_large) if words in told] == warnings
     world.mine()
     assert creator.balance == 100 * ZBC
 

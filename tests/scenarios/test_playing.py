@@ -149,13 +149,6 @@ def test_a_file_that_is_forged_forked_or_foreign_is_refused_and_changes_nothing(
     assert json.loads(second.run("export", game_id).stdout) == file
 
 
-def test_receipts_can_be_exported_while_the_node_is_down(own_world):
-    game_id, first, _ = own_world.game(own_world.player(), own_world.player())
-    first.move(game_id, "b2")
-    own_world.node.kill()
-    assert len(first.json("export", game_id[:4])["receipts"]) == 1
-
-
 def test_settle_is_refused_on_my_own_turn_and_claims_abandon_on_theirs(world, table):
     game_id, first, second = table
     assert first.json("settle", game_id, status=1)["reason"] == "my_turn"

@@ -40,7 +40,8 @@ def test_a_game_is_exported_whole_with_its_date_and_names_while_the_node_is_gone
     assert [tags[colour] for colour in colours] == ["night owl", "fox"]
     assert [tags[f"{colour}Address"] for colour in colours] == [one.address, other.address]
     assert tags["Date"] in days and tags["Result"] == ("1-0" if white is one else "0-1")
-    file = other.run("export", game_id, "--node", no_node).stdout
+    file = other.run("export", game_id[:4], "--node", no_node).stdout
+    assert len(json.loads(file)["receipts"]) == 2
     verified = other.run("verify", "game", "-", "--json", "--node", no_node, input=file).stdout
     assert json.loads(verified)["stake"] == ZBC
 

@@ -4,6 +4,7 @@ import asyncio
 import signal
 import urllib.request
 from dataclasses import replace
+from itertools import product
 
 import pytest
 
@@ -159,16 +160,14 @@ async def test_the_tower_gives_receipts_back_to_their_seat_alone(world):
             assert refusal.value.reason == "bad_login"
 
 
-@pytest.mark.parametrize(
-    "path",
-    ["/v1/settlements", "/v1/apps/1/receipts", "/v1/apps/x/receipts", "/v1/apps/1/resignation"],
-)
-async def test_junk_gets_a_refusal(world, path):
+async def test_junk_gets_a_refusal(world):
+    paths = "/settlements", "/apps/1/receipts", "/apps/x/receipts", "/apps/1/resignation"
+    bodies = {}, {"type": [], "account": 7}, {"account": "x", "server": "", "type": 2**70}
     async with TowerClient(world.tower().url) as client:
-        for junk in {}, {"type": [], "account": 7}, {"account": "x", "server": "", "type": 2**70}:
+        for path, junk in product(paths, bodies):
             with pytest.raises(Refused) as refusal:
-                await client.call(path.removeprefix("/v1"), junk)
-            assert refusal.value.status == 400
+                await client.call(path, junk)
+            assert refusal.value.status == 400, (path, junk)
 
 
 async def test_a_secret_waits_for_my_tower_before_it_goes_to_the_opponent(world, monkeypatch):

@@ -8,10 +8,9 @@ from mano.channel.apps import WINDOW
 from mano.rules.errors import IllegalMove, ManoError
 from mano.wallet.play import actions
 from mano.wallet.play.events import Moved, ResignationSaid
-from mano.wallet.play.stakes import quote_offer
 from mano.wallet.safety.situation import AutoMove, Need
 from mano.wallet.store.settings import Settings
-from tests.kit.world import FEE, alternate
+from tests.kit.world import alternate
 from tests.scenarios.conftest import on_version_1
 from tests.scenarios.inside import eventually, kinds, seated, watch_once
 from tests.scenarios.middlemen import Censor
@@ -120,17 +119,3 @@ async def test_a_bot_with_no_legal_move_leaves_the_alert_standing(world, table, 
     async with seated(me, game_id) as (watcher, seat, _):
         await eventually(seat, lambda: seat.decision.needs == (Need.MOVE,))
         assert kinds(watcher) == ["move_needed"]
-
-
-async def test_a_quote_warns_of_a_pot_that_the_fee_does_not_make_safe(world, table):
-    game_id, me, _ = table
-    async with seated(me, game_id) as (_, seat, _):
-        for stake, unsafe in (3_840 * FEE, False), (3_840 * FEE + 1, True):
-            assert (await quote_offer(seat.core, seat.game, stake)).unsafe is unsafe
-
-
-def test_the_quote_says_when_fees_can_pass_the_stake(world):
-    me = world.player()
-    for stake, warned in ("0.07", False), ("0.06999999", True):
-        asked = me.run("offer", "tic-tac-toe", "--stake", stake)
-        assert ("Fees can pass this stake" in asked.stdout + asked.stderr) is warned

@@ -93,21 +93,14 @@ def test_a_typed_move_comes_before_the_last_resort_and_answers_the_claim(world, 
     assert honest.transcript(game_id).moves[1] == bytes([7])
 
 
-def test_once_from_a_timer_raises_an_alert_only_once(world, table, alerts):
-    game_id, cheat, honest = table
-    put_on_the_clock(game_id, cheat, honest)
-    for _ in range(2):
-        assert len(honest.json("watch", "--once", *alerts.option)["alerts"]) == 1
-        world.mine()
-    assert len(alerts.read()) == 1
-
-
-def test_an_alert_whose_command_failed_is_raised_again(world, table, alerts):
+def test_once_from_a_timer_raises_an_alert_until_its_command_succeeds(world, table, alerts):
     game_id, cheat, honest = table
     put_on_the_clock(game_id, cheat, honest)
     honest.json("watch", "--once", "--on-alert", "false")
-    honest.json("watch", "--once", *alerts.option)
-    assert len(alerts.read()) == 1
+    for _ in range(2):
+        assert len(honest.json("watch", "--once", *alerts.option)["alerts"]) == 1
+        assert len(alerts.read()) == 1
+        world.mine()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it writes to /dev/full")
@@ -130,17 +123,6 @@ def test_games_and_show_put_the_alert_first(world, table):
     for command in ("games",), ("show", game_id):
         first_line = honest.run(*command).stdout.splitlines()[0]
         assert first_line.startswith("ALERT") and "Move by block" in first_line
-
-
-def test_an_address_is_watched_on_a_machine_with_no_key(world, table, alerts):
-    game_id, cheat, honest = table
-    put_on_the_clock(game_id, cheat, honest)
-    elsewhere = ("--home", world.path("keyless"), "--node", world.node.url)
-    done = run("mano", "watch", "--once", "--address", honest.address, *elsewhere, *alerts.option)
-    assert done.returncode == 0
-    assert [(one["kind"], one["address"]) for one in alerts.read()] == [
-        ("move_needed", honest.address)
-    ]
 
 
 def test_no_money_for_the_fee_is_an_alert_and_the_filing_follows_the_funds(world, alerts):

@@ -137,9 +137,15 @@ def test_a_result_that_is_only_close_is_a_mismatch(table, text):
         ("pagoda", "2", "by chance"),
         ("pagoda", "1", "by chance"),
         ("holdem", "5 8", "give the cards"),
+        ("blackjack", "24 17 6 28 12 17 38 20 3 45 37 47 1", "first 12"),
+        ("roulette", "36x", "depends on the bet"),
+        ("keno", "Hits: 2 of 5 (3 17)", "depends on the bet"),
+        ("limbo", "you won 1,500", "depends on the bet"),
+        ("mines", "1.12x", "depends on the decisions"),
+        ("video-poker", "high card", "depends on the decisions"),
     ],
 )
-def test_what_is_true_but_not_the_whole_result_is_unchecked(table, text, reason):
+def test_what_cannot_be_compared_in_full_is_unchecked_with_the_reason(table, text, reason):
     finding = example(table, commitment=COMMITMENT, expect=text)
     assert finding.verdict == "unchecked" and reason in finding.summary
 

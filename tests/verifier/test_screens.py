@@ -119,22 +119,6 @@ def test_swapped_hands_are_never_verified():
     assert holds(f"{player} {board} {dealer}") is None
 
 
-@pytest.mark.parametrize(
-    ("table", "text", "reason"),
-    [
-        ("roulette", "36x", "depends on the bet"),
-        ("keno", "Hits: 2 of 5 (3 17)", "depends on the bet"),
-        ("limbo", "you won 1,500", "depends on the bet"),
-        ("mines", "1.12x", "depends on the decisions"),
-        ("video-poker", "high card", "depends on the decisions"),
-        ("blackjack", "24 17 6 28 12 17 38 20 3 45 37 47 1", "first 12"),
-    ],
-)
-def test_what_cannot_be_compared_is_unchecked_with_the_reason(table, text, reason):
-    finding = example(table, commitment=COMMITMENT, expect=text)
-    assert finding.verdict == "unchecked" and reason in finding.summary
-
-
 def test_a_climb_that_took_the_houses_last_chips_verifies():
     for seed in range(20):
         sitting = Sitting(casino("pagoda", rounds=2), seed).type("commit", "max tiles 2 on tile 1")

@@ -18,7 +18,7 @@ from mano.node.chain.batch import Batch
 from mano.node.storage.folder import CHAIN_FILE
 from mano.node.storage.store import ChainStore
 from mano.service.chain.client import Refused, Unreachable
-from tests.kit.programs import run, until
+from tests.kit.programs import until
 from tests.node.kit import (
     CREATOR,
     FULL_BOARD,
@@ -106,13 +106,6 @@ async def test_a_window_survives_a_kill_and_what_was_waiting_can_be_sent_again(f
             assert (await visitor.app(app.id)).result.winner_seat == app.opening_seat
         assert process.stop() == 0
     assert "win, paid to seat" in process.output and "Traceback" not in process.output
-
-
-def test_a_second_node_on_one_folder_names_the_first_ones_process(folder):
-    with node_process(folder) as first:
-        second = run("mano-node", "run", "--data", folder, "--listen", "127.0.0.1:0")
-        assert second.returncode == 1
-        assert second.stderr == f"error: {folder} is in use by process {first.popen.pid}\n"
 
 
 @linux_only

@@ -27,7 +27,7 @@ INFO = NodeInfo(
 )
 
 
-def test_every_address_is_watched(world, table, alerts):
+def test_every_address_is_watched_on_a_machine_with_no_key(world, table, alerts):
     games = table, world.game(world.player(), world.player())
     for game_id, cheat, _ in games:
         cheat.move(game_id, "b2")
@@ -35,17 +35,10 @@ def test_every_address_is_watched(world, table, alerts):
     watched = [word for *_, honest in games for word in ("--address", honest.address)]
     elsewhere = ("--home", world.path("keyless"), "--node", world.node.url)
     done = run("mano", "watch", "--once", "--json", *watched, *elsewhere, *alerts.option)
-    wanted = {(game_id, honest.address) for game_id, _, honest in games}
+    assert done.returncode == 0
+    wanted = sorted((game_id, "move_needed", honest.address) for game_id, _, honest in games)
     for told in alerts.read(), json.loads(done.stdout)["alerts"]:
-        assert {(alert["id"], alert["address"]) for alert in told} == wanted
-
-
-def test_a_pot_above_what_the_fee_makes_safe_is_warned_of_before_the_question(world):
-    player = world.player()
-    for stake, warned in ("38.4", False), ("38.41", True):
-        shown = player.run("offer", "connect-four", "--stake", stake, input="n\n").stdout
-        before, question, _ = shown.partition("[y/N]")
-        assert question and ("more than this chain's fee makes safe" in before) is warned
+        assert sorted((alert["id"], alert["kind"], alert["address"]) for alert in told) == wanted
 
 
 def test_only_a_tower_is_saved_as_one(world, no_node):
