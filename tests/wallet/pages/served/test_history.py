@@ -9,7 +9,6 @@ from playwright.async_api import expect
 from mano.channel.amounts import UNITS_PER_ZBC as ZBC
 from tests.kit.browsing import PHONE, browsing
 from tests.kit.world import FEE, alternate
-from tests.scenarios.conftest import own_world  # noqa: F401
 from tests.wallet.pages.served.ui import Ui, button, look
 
 NET = 980_000_000
@@ -24,7 +23,7 @@ def won_for_ten(world):
     return game_id, winner, loser
 
 
-def test_every_unit_is_traced_and_the_game_outlasts_the_node(own_world):  # noqa: F811
+def test_every_unit_is_traced_and_the_game_outlasts_the_node(own_world):
     game_id, winner, loser = won_for_ten(own_world)
     history = winner.json("history")
     assert [(one["kind"], one["amount"], one["id"]) for one in history["entries"]] == [
@@ -63,7 +62,7 @@ def test_every_unit_is_traced_and_the_game_outlasts_the_node(own_world):  # noqa
     assert "has not kept: cannot reach" in shown and "No game has finished" not in shown
 
 
-async def test_the_page_plots_the_balance_and_replays_with_the_node_gone(own_world):  # noqa: F811
+async def test_the_page_plots_the_balance_and_replays_with_the_node_gone(own_world):
     game_id, winner, _ = won_for_ten(own_world)
     async with browsing() as browser:
         page = await browser.open(Ui(winner).link("/"), PHONE)
