@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from mano.rules.errors import IllegalMove
 from mano.rules.game import Position, Secrets
-from mano.rules.tabletop import Tabletop, whim
+from mano.rules.tabletop import Tabletop, tie_breaker
 
 Node = TypeVar("Node")
 WON = 1_000_000
@@ -58,7 +58,7 @@ class Searchable(Tabletop, Generic[Node]):
             raise IllegalMove("the game is over")
         if obvious := self.obvious_move(position, secrets):
             return obvious
-        moves = sorted(self.legal_moves(position), key=lambda move: whim(secrets, move))
+        moves = sorted(self.legal_moves(position), key=lambda move: tie_breaker(secrets, move))
         return _Search(self).best({move: self.play(position, move) for move in moves})
 
 

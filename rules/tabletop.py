@@ -111,6 +111,6 @@ def ambiguous(text: str, readings: Sequence[str]) -> IllegalMove:
     return IllegalMove(f"{quoted(text)} could be {listed(readings)}")
 
 
-def whim(secrets: Secrets, choice: bytes) -> bytes:
+def tie_breaker(secrets: Secrets, choice: bytes) -> bytes:
     """A random key by which a bot orders equal choices. It gives no secret away."""
     return hashlib.sha256(b"mano2 whim" + secrets.fresh + choice).digest()

@@ -13,7 +13,7 @@ from mano.rules.tables.table import DecidedTable, InstantTable
 from mano.rules.text import decimal, quoted
 from mano.verifier.notation import CARD_TABLES, numbers_in, read_numbers
 from mano.verifier.question import Question
-from mano.verifier.screens import CARD, OUTCOME_WORDS, Words, parts_of, told, words_of
+from mano.verifier.screens import CARD, OUTCOME_WORDS, Words, matching_parts, parts_of, words_of
 from mano.verifier.sites import stake
 from mano.verifier.typed import BadInput, plain, read_hundredths, read_whole, within_limit
 
@@ -64,7 +64,7 @@ def compare(question: Question, result: Any) -> Comparison:
     return drawn if drawn.holds else _as_shown(question, readable=True) or drawn
 
 
-def fitted(question: Question) -> Question:
+def with_fitting_formula(question: Question) -> Question:
     """Stake has two formulas for limbo. A round goes by its calculator's if it fits only that."""
     if isinstance(question.layout, stake.Limbo) and question.seen:
         for one in question, question._replace(layout=stake.CALCULATOR):
@@ -166,15 +166,15 @@ def _as_shown(question: Question, readable: bool) -> Comparison | None:
         parts = parts_of(pieces)
         names.update(word for part in parts for word in words_of(part.name))
         facts.update(word for part in parts for fact in part.facts for word in fact)
-        if which := told(words, parts):
-            if isinstance(layout, stake.Snakes) and not told(words, parts[: len(which)]):
+        if which := matching_parts(words, parts):
+            if isinstance(layout, stake.Snakes) and not matching_parts(words, parts[: len(which)]):
                 return Comparison(None, "these were thrown, but are not the first throws")
             # Some way of playing gives almost any total or kind of hand, but not any cards.
             if cards or not decisions:
                 after = f" after {decisions}" * bool(decisions)
                 return Comparison(True, f"as shown{after} ({', '.join(which)})")
             doubt = _DECISIONS_UNKNOWN
-        elif not doubt and cards and told(words, parts, in_order=False):
+        elif not doubt and cards and matching_parts(words, parts, in_order=False):
             doubt = Comparison(None, "the hands are right but in another order, so name each")
         if layout.name != "blackjack" and not cards <= facts:
             # The first picture has every card that can come.

@@ -29,7 +29,7 @@ class EarlierRound:
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class ClaimedPosition:
     """Where a hash is said to lie: in the chain with this end, and perhaps as this game."""
 
     terminating_hash: str
@@ -41,15 +41,17 @@ def published_end(layout: Layout[Any]) -> str:
     return layout.terminating_hash if isinstance(layout, SiteCrash) else ""
 
 
-def place_in(layout: Layout[Any], terminating_hash: str, game_number: int | None) -> Place | None:
+def claimed_position(
+    layout: Layout[Any], terminating_hash: str, game_number: int | None
+) -> ClaimedPosition | None:
     if not terminating_hash and game_number is None:
         return None
     end = published_end(layout)
     if isinstance(layout, SiteCrash) and end and terminating_hash in ("", end):
         check_game_number(layout, game_number)
-        place = Place(end, layout.first_game, game_number)
+        place = ClaimedPosition(end, layout.first_game, game_number)
     elif terminating_hash:
-        place = Place(terminating_hash, 1, game_number)
+        place = ClaimedPosition(terminating_hash, 1, game_number)
     else:
         message = "a game number can only be checked with the chain's terminating hash"
         raise BadInput("terminating_hash", message, "missing")
@@ -60,7 +62,7 @@ def place_in(layout: Layout[Any], terminating_hash: str, game_number: int | None
 
 
 def walk(
-    layout: Layout[Any], start: str, place: Place, progress: Progress | None = None
+    layout: Layout[Any], start: str, place: ClaimedPosition, progress: Progress | None = None
 ) -> tuple[Check, int | None]:
     """Check a hash's place, and give its true game number if it is in the chain."""
     claimed = place.game_number

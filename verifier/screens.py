@@ -93,7 +93,7 @@ def _joined(cells: Sequence[Cell]) -> str:
     return " ".join(cell.text for cell in cells)
 
 
-def told(words: Words, parts: list[Part], in_order: bool = True) -> Words | None:
+def matching_parts(words: Words, parts: list[Part], in_order: bool = True) -> Words | None:
     """The names of the parts that these words tell, if they tell nothing else.
 
     Parts that go unnamed must come in the screen's order, or swapped hands would pass.
@@ -107,11 +107,13 @@ def told(words: Words, parts: list[Part], in_order: bool = True) -> Words | None
             if (
                 named
                 and not part.facts
-                and (more := told(words[len(name) :], others, in_order)) is not None
+                and (more := matching_parts(words[len(name) :], others, in_order)) is not None
             ):
                 return more
             for rest in _after(words[len(name) * named :], part.facts):
-                if (more := () if rest == name else told(rest, others, in_order)) is not None:
+                if (
+                    more := () if rest == name else matching_parts(rest, others, in_order)
+                ) is not None:
                     return (part.name, *more)
     return None
 

@@ -9,13 +9,13 @@ from mano.rules.tables.layout import Result
 from mano.rules.tables.replay import Replay
 from mano.rules.text import listed, quoted, times
 from mano.verifier.checks import Check
-from mano.verifier.comparison import compare, fitted
+from mano.verifier.comparison import compare, with_fitting_formula
 from mano.verifier.finding import Finding
 from mano.verifier.hashchain import (
     MOST_EARLIER,
     Progress,
+    claimed_position,
     earlier_rounds,
-    place_in,
     published_end,
     walk,
 )
@@ -42,7 +42,7 @@ def verify_round(
 
 
 def examine(question: Question) -> Finding:
-    question = fitted(question)
+    question = with_fitting_formula(question)
     result, committed = question.result(), _commitment_check(question)
     notes = list(_cautions(question))
     try:
@@ -134,7 +134,7 @@ def _with_chain(finding: Finding, typed: Mapping[str, str], progress: Progress |
     if count > MOST_EARLIER:
         raise BadInput("earlier", f"at most {MOST_EARLIER:,} earlier rounds can be listed")
     end = end and read_sha256("terminating_hash", end)
-    place = place_in(layout, end, read_whole("game_number", game) if game else None)
+    place = claimed_position(layout, end, read_whole("game_number", game) if game else None)
     number = None
     if place:
         walked, number = walk(layout, link, place, progress)

@@ -10,7 +10,7 @@ from unicodedata import normalize
 from mano.rules.errors import BadParams, ManoError
 from mano.rules.tables.layout import Layout
 from mano.rules.tables.salt import SALT_PREFIX
-from mano.verifier.comparison import compare, fitted
+from mano.verifier.comparison import compare, with_fitting_formula
 from mano.verifier.notation import numbers_in, read_numbers
 from mano.verifier.question import Question
 from mano.verifier.sites.crash import own_salt
@@ -92,7 +92,7 @@ def _matches(question: Question) -> bool:
 
 def _holds(question: Question) -> bool | None:
     with suppress(ManoError):
-        question = fitted(question)
+        question = with_fitting_formula(question)
         return compare(question, question.result()).holds
     return False
 

@@ -5,12 +5,12 @@ from contextlib import suppress
 
 from mano.rules.backgammon import bot, notation, referee, view
 from mano.rules.backgammon.dice import FIRST_ROLL, Roll
-from mano.rules.backgammon.moves import OPENING, Men, due, plays
+from mano.rules.backgammon.moves import OPENING, Men, dice_to_play, plays
 from mano.rules.backgammon.referee import STATE, decode, first_move, own_link
 from mano.rules.errors import IllegalMove
 from mano.rules.game import Evidence, Position, Secrets, Verdict, Viewpoint
 from mano.rules.scene import Prompt, Scene, Step
-from mano.rules.tabletop import Sight, Tabletop, whim
+from mano.rules.tabletop import Sight, Tabletop, tie_breaker
 from mano.rules.text import quoted
 
 _HOW = (
@@ -56,7 +56,7 @@ class Backgammon(Tabletop):
                 "Your move", f"Your roll shows once the wallet is unlocked. {_HOW}", ("auto",)
             )
         men, draft = decode(position.state).men, viewpoint.draft
-        progress = notation.begun(men, roll, draft)
+        progress = notation.read_draft(men, roll, draft)
         legal = {reached: notation.written(men, play) for reached, play in plays(men, roll).items()}
         steps = [] if progress.dice else [Step(legal[progress.men], "Play")]
         if draft:
@@ -73,7 +73,10 @@ class Backgammon(Tabletop):
             return first_move(position.turn, secrets)
         link, men, roll = _turn(position, secrets)
         legal = plays(men, roll)
-        return link + legal[max(legal, key=lambda one: (bot.worth(one), whim(secrets, legal[one])))]
+        return (
+            link
+            + legal[max(legal, key=lambda one: (bot.worth(one), tie_breaker(secrets, legal[one])))]
+        )
 
     def routine_move(self, position: Position, secrets: Secrets) -> bytes | None:
         """The end of the seat's chain, or a roll that cannot be played."""
@@ -81,7 +84,7 @@ class Backgammon(Tabletop):
             return None if position.finished else first_move(position.turn, secrets)
         with suppress(IllegalMove):
             link, men, roll = _turn(position, secrets)
-            return None if due(men, roll) else link
+            return None if dice_to_play(men, roll) else link
         return None
 
     def obvious_move(self, position: Position, secrets: Secrets) -> bytes | None:

@@ -67,7 +67,7 @@ def can_play(men: Men, dice: tuple[int, ...]) -> bool:
     )
 
 
-def due(men: Men, roll: Roll) -> tuple[int, ...]:
+def dice_to_play(men: Men, roll: Roll) -> tuple[int, ...]:
     """The dice that must be played: as many as can be, and of two that exclude each other the
     higher."""
     high, low = max(roll), min(roll)
@@ -91,14 +91,14 @@ def plays(men: Men, roll: Roll) -> dict[Men, bytes]:
             for origin, reached in steps(men, die, highest):
                 go_on(reached, without(dice, die), play + bytes((origin, die)), origin)
 
-    go_on(men, due(men, roll), b"", BAR)
+    go_on(men, dice_to_play(men, roll), b"", BAR)
     return found
 
 
 def after(men: Men, roll: Roll, play: bytes) -> Men:
     """Where a play leads, or `IllegalMove`. It accepts what `plays` finds, with no search."""
     origins, dice, rolled = play[::2], tuple(play[1::2]), dice_of(roll)
-    needed = rolled if len(dice) == len(rolled) else due(men, roll)
+    needed = rolled if len(dice) == len(rolled) else dice_to_play(men, roll)
     if len(play) % 2 or dice not in (needed, needed[::-1]):
         raise IllegalMove(
             "the roll is {}-{}, and all of it that can be played must be".format(*roll)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from mano.rules.backgammon.dice import Roll
-from mano.rules.backgammon.moves import BAR, OFF, Men, can_play, due, plays, step, without
+from mano.rules.backgammon.moves import BAR, OFF, Men, can_play, dice_to_play, plays, step, without
 from mano.rules.errors import IllegalMove, Unfinished
 from mano.rules.tabletop import ambiguous
 from mano.rules.text import quoted
@@ -82,7 +82,7 @@ def read(men: Men, roll: Roll, text: str) -> bytes:
     return legal[whole[0].men]
 
 
-def begun(men: Men, roll: Roll, draft: str) -> Progress:
+def read_draft(men: Men, roll: Roll, draft: str) -> Progress:
     """Of the ways to read a draft, the one that uses the fewest and the lowest dice."""
     readings = _by_hits(men, draft, _readings(men, roll, draft))
     return max(readings, key=lambda one: (len(one.dice), one.dice))
@@ -111,7 +111,7 @@ def _readings(men: Men, roll: Roll, text: str) -> list[Progress]:
     shown = "{}-{}".format(*roll)
     if (rolled := _ROLL.match(text)) and sorted(map(int, rolled.groups())) != sorted(roll):
         raise IllegalMove(f"the roll is {shown}")
-    readings = list(dict.fromkeys(Progress(men, due(men, roll)).along(hops(text))))
+    readings = list(dict.fromkeys(Progress(men, dice_to_play(men, roll)).along(hops(text))))
     if not readings:
         why = "enter from the bar first, and " * bool(men.ours[BAR]) + "use every die that you can"
         raise IllegalMove(f"{quoted(text)} is no legal play of {shown}: {why}")

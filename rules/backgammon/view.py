@@ -58,7 +58,7 @@ def picture(sight: Sight, roll: Roll | None) -> Board:
         note = "{} rolled {}-{}: {}".format(_COLOURS[1 - mover].capitalize(), *last.roll, last.play)
         dice = tuple(Die(face, spent=True) for face in last.roll)
     if roll:
-        men, left = progress = notation.begun(men, roll, sight.draft)
+        men, left = progress = notation.read_draft(men, roll, sight.draft)
         faces = dice_of(roll)
         spent = (faces[at:].count(face) > left.count(face) for at, face in enumerate(faces))
         dice, steps = tuple(map(Die, faces, spent)), _steps(progress, sight.draft)

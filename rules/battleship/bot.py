@@ -5,7 +5,7 @@ from functools import cache
 from mano.rules.battleship.fleet import CELLS, DOWN, LENGTHS, MISS, SUNK, cells_of
 from mano.rules.battleship.referee import Sea
 from mano.rules.game import Secrets
-from mano.rules.tabletop import whim
+from mano.rules.tabletop import tie_breaker
 
 _PER_HIT = 30
 """How much likelier a placement is for each hit that it would explain."""
@@ -30,7 +30,9 @@ def aim(sea: Sea, secrets: Secrets) -> int:
                     odds[cell] += weight
     untried = (cell for cell in range(CELLS) if cell not in sea.shots)
     # A little chance keeps a fleet from being laid out against the bot's habits.
-    return max(untried, key=lambda cell: (odds[cell] + 1) * (512 + whim(secrets, bytes([cell]))[0]))
+    return max(
+        untried, key=lambda cell: (odds[cell] + 1) * (512 + tie_breaker(secrets, bytes([cell]))[0])
+    )
 
 
 @cache

@@ -121,10 +121,10 @@ class Casino(Game):
         if state.phase == Phase.BET:
             examples = bets.example_bets(self.terms, state)
             return self.parse_move(
-                position, examples[routine.whim(secrets) % len(examples)], secrets
+                position, examples[routine.random_number(secrets) % len(examples)], secrets
             )
         table, hand = _deciding(state)
-        return bytes([table.advise(hand, routine.whim(secrets))])
+        return bytes([table.advise(hand, routine.random_number(secrets))])
 
     def routine_move(self, position: Position, secrets: Secrets) -> bytes | None:
         state = decode(position.state)

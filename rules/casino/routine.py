@@ -25,8 +25,8 @@ def client_seed(secrets: Secrets) -> str:
     return f"{text.decode(errors='ignore')}-{digits}" if text else digits
 
 
-def whim(secrets: Secrets) -> int:
-    """A random number for a bot."""
+def random_number(secrets: Secrets) -> int:
+    """For a bot's choices."""
     return int.from_bytes(_drawn_from(secrets, b"whim"))
 
 

@@ -2,7 +2,7 @@
 
 from mano.rules.dots.sheet import Sheet, bits
 from mano.rules.game import Secrets
-from mano.rules.tabletop import whim
+from mano.rules.tabletop import tie_breaker
 
 _LONG_CHAIN = 3
 _WORTH_CONTROL = 5
@@ -12,7 +12,7 @@ _WORTH_CONTROL = 5
 def turn(sheet: Sheet, drawn: int, secrets: Secrets) -> list[int]:
     taken = sheet.run(drawn, sheet.free(drawn))
     after = drawn | bits(taken)
-    free = sorted(sheet.free(after), key=lambda line: whim(secrets, bytes([line])))
+    free = sorted(sheet.free(after), key=lambda line: tie_breaker(secrets, bytes([line])))
     if not free:
         return taken
     if safe := [line for line in free if sheet.is_safe(after, line)]:

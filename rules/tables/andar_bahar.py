@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from mano.rules.rng import Draws, Pool
 from mano.rules.scene import Fact, Field
-from mano.rules.tables.cards import DECK, spread
+from mano.rules.tables.cards import DECK, card_row
 from mano.rules.tables.layout import Pieces, Result
 from mano.rules.tables.table import InstantTable, selection
 
@@ -104,9 +104,9 @@ class AndarBahar(InstantTable[Race]):
         cards = drawn.cards
         boosts = ", ".join(f"{_LENGTHS[at]} × {boost}" for at, boost in drawn.boosts.items())
         return (
-            spread("Joker", [drawn.joker]),
-            spread("Andar", cards[::2], marked=cards[-1:]),
-            spread("Bahar", cards[1::2], marked=cards[-1:]),
+            card_row("Joker", [drawn.joker]),
+            card_row("Andar", cards[::2], marked=cards[-1:]),
+            card_row("Bahar", cards[1::2], marked=cards[-1:]),
             Fact("Race", f"{'Andar' if len(cards) % 2 else 'Bahar'} wins with card {len(cards)}"),
             Fact("Boosts", boosts),
         )

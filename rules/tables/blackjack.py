@@ -9,7 +9,7 @@ from collections.abc import Generator, Mapping, Sequence
 from mano.rules.rng import Draws
 from mano.rules.scene import Cards
 from mano.rules.tables.boxes import Action, Box, Boxes, is_soft, points, total
-from mano.rules.tables.cards import DECK, spread
+from mano.rules.tables.cards import DECK, card_row
 from mano.rules.tables.layout import Pieces
 from mano.rules.tables.table import CHIP, Dealing, DecidedTable, Hand, Payout
 
@@ -102,7 +102,7 @@ def _in_words(cards: Sequence[int], can_be_natural: bool = True) -> str:
 def _spread_boxes(boxes: list[Box], bet: int, in_play: Box | None) -> list[Cards]:
     split = len(boxes) > 1
     return [
-        spread(
+        card_row(
             f"Hand {number}" if split else "Player",
             box.cards,
             _in_words(box.cards, not split)
@@ -147,7 +147,7 @@ class Blackjack(DecidedTable[list[int]]):
         sayings = {"p": "split", "double down": "double", "stay": "stand", "stick": "stand"}
         return super().read_decision(hand, sayings.get(text, text))
 
-    def advise(self, hand: Hand, whim: int) -> int:
+    def advise(self, hand: Hand, random_number: int) -> int:
         boxes = _as_shown(hand)
         if boxes is None or boxes.in_play is None:
             return Action.STAND
@@ -156,16 +156,16 @@ class Blackjack(DecidedTable[list[int]]):
     def picture(self, drawn: list[int]) -> Pieces:
         dealer, player = drawn[1:4:2], drawn[0:4:2]
         return (
-            spread("Dealer", dealer, _in_words(dealer)),
-            spread("Player", player, _in_words(player)),
-            spread("Next", drawn[4:]),
+            card_row("Dealer", dealer, _in_words(dealer)),
+            card_row("Player", player, _in_words(player)),
+            card_row("Next", drawn[4:]),
         )
 
     def picture_hand(self, hand: Hand, choices: Sequence[int]) -> Pieces:
         boxes = _as_shown(hand) if hand.shown else None
         if boxes is None:
-            return spread("Dealer", (), hidden=2), spread("Player", (), hidden=2)
-        dealer = spread("Dealer", hand.shown[0][1:2], hidden=1)
+            return card_row("Dealer", (), hidden=2), card_row("Player", (), hidden=2)
+        dealer = card_row("Dealer", hand.shown[0][1:2], hidden=1)
         return (dealer, *_spread_boxes(boxes.all, hand.bet.total, boxes.in_play))
 
     def picture_end(self, hand: Hand, draws: Draws) -> Pieces:
@@ -177,4 +177,4 @@ class Blackjack(DecidedTable[list[int]]):
         except StopIteration as end:
             boxes, dealer = end.value
         pictured = _spread_boxes(boxes, hand.bet.total, None)
-        return (spread("Dealer", dealer, _in_words(dealer)), *pictured)
+        return (card_row("Dealer", dealer, _in_words(dealer)), *pictured)

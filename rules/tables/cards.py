@@ -31,7 +31,7 @@ def face(card: int, marked: bool = False, move: str | None = None) -> Cell:
     return Cell(RANKS[rank] + _SUITS[suit], label, tone, marked, move)
 
 
-def spread(
+def card_row(
     label: str, cards: Iterable[int], note: str = "", hidden: int = 0, marked: Container[int] = ()
 ) -> Cards:
     """Cards in a row, followed by `hidden` more face down."""

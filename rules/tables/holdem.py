@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from mano.rules.rng import Draws, Pool
-from mano.rules.tables.cards import DECK, FOUR, TEN, are_dealt, spread
+from mano.rules.tables.cards import DECK, FOUR, TEN, are_dealt, card_row
 from mano.rules.tables.layout import Pieces
 from mano.rules.tables.poker import Category, strength
 from mano.rules.tables.table import CHIP, Dealing, DecidedTable, Hand, Payout
@@ -20,7 +20,7 @@ _EVEN_MONEY = 200
 _QUALIFYING = (Category.PAIR, 1 << FOUR, 0)
 
 
-def called(cards: Sequence[int]) -> int:
+def pay_after_call(cards: Sequence[int]) -> int:
     """What the ante and the call bring back together, in hundredths of the ante."""
     player, dealer = strength([*cards[:2], *cards[4:]]), strength(cards[2:])
     ante = _ANTE_PAYS.get(player[0], _EVEN_MONEY)
@@ -55,7 +55,7 @@ class Holdem(DecidedTable[list[int]]):
         cards = deck.take(draws, 0, 7)
         if (yield bytes(cards[:2] + cards[4:])) == FOLD:
             return Payout(ante, 0)
-        return Payout(3 * ante, ante // CHIP * called(cards + deck.take(draws, 7, 2)))
+        return Payout(3 * ante, ante // CHIP * pay_after_call(cards + deck.take(draws, 7, 2)))
 
     def choices(self, hand: Hand) -> Sequence[int]:
         return (CALL, FOLD) if len(hand.shown) == 1 and are_dealt(hand.shown[0], 5) else ()
@@ -71,7 +71,7 @@ class Holdem(DecidedTable[list[int]]):
     def name_decision(self, decision: int) -> str:
         return "call" if decision == CALL else "fold"
 
-    def advise(self, hand: Hand, whim: int) -> int:
+    def advise(self, hand: Hand, random_number: int) -> int:
         """Fold only low cards that make nothing and draw to nothing."""
         seen = hand.shown[0]
         ranks, suits = [card % 13 for card in seen], [card // 13 for card in seen]
@@ -86,23 +86,23 @@ class Holdem(DecidedTable[list[int]]):
         player, dealer = strength(drawn[:2] + drawn[4:]), strength(drawn[2:])
         qualifies = "" if dealer >= _QUALIFYING else ", does not qualify"
         return (
-            spread("Dealer", drawn[2:4], dealer[0].words + qualifies),
-            spread("Board", drawn[4:]),
-            spread("Player", drawn[:2], player[0].words),
+            card_row("Dealer", drawn[2:4], dealer[0].words + qualifies),
+            card_row("Board", drawn[4:]),
+            card_row("Player", drawn[:2], player[0].words),
         )
 
     def picture_hand(self, hand: Hand, choices: Sequence[int]) -> Pieces:
         seen = hand.shown[0] if hand.shown else b""
         note = strength(seen)[0].words if seen else ""
         return (
-            spread("Dealer", (), hidden=2),
-            spread("Board", seen[2:], hidden=5 - len(seen[2:])),
-            spread("Player", seen[:2], note, hidden=2 - len(seen[:2])),
+            card_row("Dealer", (), hidden=2),
+            card_row("Board", seen[2:], hidden=5 - len(seen[2:])),
+            card_row("Player", seen[:2], note, hidden=2 - len(seen[:2])),
         )
 
     def picture_end(self, hand: Hand, draws: Draws) -> Pieces:
         if hand.decisions[0] == CALL:
             return self.picture(self.draw(draws))
         cards = Pool(DECK).take(draws, 0, 7)
-        dealer, board = spread("Dealer", cards[2:4]), spread("Board", cards[4:])
-        return dealer, board, spread("Player", cards[:2], "folded")
+        dealer, board = card_row("Dealer", cards[2:4]), card_row("Board", cards[4:])
+        return dealer, board, card_row("Player", cards[:2], "folded")

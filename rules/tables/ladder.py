@@ -91,10 +91,10 @@ class Ladder(DecidedTable[Drawn]):
     def name_decision(self, decision: int) -> str:
         return "cash out" if decision == CASH_OUT else self.name_pick(decision)
 
-    def advise(self, hand: Hand, whim: int) -> int:
+    def advise(self, hand: Hand, random_number: int) -> int:
         picks = self.open_picks(_picks(hand))
         content = self.multiplier(len(hand.shown)) >= _BOT_AIM
-        return CASH_OUT if content else picks[whim % len(picks)]
+        return CASH_OUT if content else picks[random_number % len(picks)]
 
     def picture(self, drawn: Drawn) -> Pieces:
         return self.picture_climb((), 0, drawn, ())

@@ -154,8 +154,8 @@ class DecidedTable(Table[Drawn]):
     def name_decision(self, decision: int) -> str: ...
 
     @abstractmethod
-    def advise(self, hand: Hand, whim: int) -> int:
-        """A sensible decision. `whim` is a random number, for choices that are equally good."""
+    def advise(self, hand: Hand, random_number: int) -> int:
+        """A sensible decision. `random_number` picks among choices that are equally good."""
 
     @abstractmethod
     def picture_hand(self, hand: Hand, choices: Sequence[int]) -> Pieces:

@@ -6,7 +6,7 @@ from itertools import compress
 
 from mano.rules.rng import Draws, Pool
 from mano.rules.scene import Form, Selection
-from mano.rules.tables.cards import ACE, DECK, JACK, TEN, are_dealt, face, spellings, spread
+from mano.rules.tables.cards import ACE, DECK, JACK, TEN, are_dealt, card_row, face, spellings
 from mano.rules.tables.layout import Pieces
 from mano.rules.tables.poker import Category, strength
 from mano.rules.tables.table import CHIP, Dealing, DecidedTable, Hand, Payout
@@ -125,20 +125,20 @@ class VideoPoker(DecidedTable[list[int]]):
         held = Selection("held", "Hold", (cards,), 0, 5)
         return (Form("Draw", f"hold {{held}} {_THE_REST}", (held,)),)
 
-    def advise(self, hand: Hand, whim: int) -> int:
+    def advise(self, hand: Hand, random_number: int) -> int:
         return sensible_hold(hand.shown[0])
 
     def picture(self, drawn: list[int]) -> Pieces:
-        return spread("Dealt", drawn[:5], _in_words(drawn[:5])), spread("Next", drawn[5:])
+        return card_row("Dealt", drawn[:5], _in_words(drawn[:5])), card_row("Next", drawn[5:])
 
     def picture_hand(self, hand: Hand, choices: Sequence[int]) -> Pieces:
         if not hand.shown:
-            return (spread("Dealt", (), hidden=5),)
+            return (card_row("Dealt", (), hidden=5),)
         dealt = hand.shown[0]
         held = _held(dealt, hand.decisions[0]) if hand.decisions else []
-        return (spread("Dealt", dealt, _in_words(dealt), marked=held),)
+        return (card_row("Dealt", dealt, _in_words(dealt), marked=held),)
 
     def picture_end(self, hand: Hand, draws: Draws) -> Pieces:
         deck = Pool(DECK)
         final = _final(deck, deck.take(draws, 0, 5), hand.decisions[0], draws)
-        return (*self.picture_hand(hand, ()), spread("Final", final, _in_words(final)))
+        return (*self.picture_hand(hand, ()), card_row("Final", final, _in_words(final)))

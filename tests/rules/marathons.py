@@ -5,7 +5,7 @@ from itertools import count
 
 from mano.rules.backgammon.bot import pips
 from mano.rules.backgammon.game import Backgammon
-from mano.rules.backgammon.moves import due, plays
+from mano.rules.backgammon.moves import dice_to_play, plays
 from mano.rules.backgammon.referee import decode, own_link
 from mano.rules.chess import referee
 from mano.rules.chess.game import Chess
@@ -46,7 +46,9 @@ def long_backgammon(opening_seat, slow=False):
         legal = plays(state.men, state.roll(link))
 
         def merit(men):
-            blocked = sum(len(due(men.turned(), roll)) < 2 for roll in _ROLLS) if slow else 0
+            blocked = (
+                sum(len(dice_to_play(men.turned(), roll)) < 2 for roll in _ROLLS) if slow else 0
+            )
             return pips(men.theirs) + 2 * men.ours[1:25].count(1) - 9 * men.ours[1] + 2 * blocked
 
         return link + legal[max(legal, key=merit)]

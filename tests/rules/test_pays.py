@@ -71,7 +71,7 @@ def test_blackjack_refuses(shoe, actions, complaint):
     ],
 )
 def test_a_call_at_holdem_pays(deal, pay):
-    assert holdem.called(cards(deal)) == pay
+    assert holdem.pay_after_call(cards(deal)) == pay
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ _LOST = re.compile(r"[?\ufffd…]|\.\.\.|\*\*\*")
 _SEED_DIGITS = 64
 
 
-def damage(question: Question, committed: bool | None, agreed: bool | None) -> str:
+def seed_damage(question: Question, committed: bool | None, agreed: bool | None) -> str:
     """What has happened to a seed, if it looks damaged and no check says otherwise."""
     first, second = question.seed_names
     vouched = agreed if committed is None else committed

@@ -12,10 +12,10 @@ from mano.rules.errors import ManoError
 from mano.rules.tables.layout import Result
 from mano.rules.text import counted, listed, quoted
 from mano.verifier.checks import Verdict, verdict_of
-from mano.verifier.comparison import EXACT, compare, fitted
+from mano.verifier.comparison import EXACT, compare, with_fitting_formula
 from mano.verifier.history.columns import is_header
 from mano.verifier.history.csvrows import CsvRows
-from mano.verifier.history.damage import damage
+from mano.verifier.history.damage import seed_damage
 from mano.verifier.history.jsonrows import json_rows
 from mano.verifier.history.links import Links
 from mano.verifier.history.nonces import Nonces
@@ -134,12 +134,12 @@ class History:
             examine(question)
         if question.seen:
             how = compare(question, result)
-            if how.holds is False and (other := fitted(question)) is not question:
+            if how.holds is False and (other := with_fitting_formula(question)) is not question:
                 question, how = other, EXACT
             agreed = how.holds
         if committed and agreed:
             return tuple.__new__(Row, (number, _VERIFIED, question, how, None))
-        if harm := damage(question, committed, agreed):
+        if harm := seed_damage(question, committed, agreed):
             raise ManoError(harm)
         if agreed is False and committed is not False:
             if len(cells) > len(columns.headings) + 1:

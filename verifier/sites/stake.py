@@ -9,7 +9,7 @@ from typing import ClassVar
 from mano.rules.options import Option
 from mano.rules.rng import Draws
 from mano.rules.scene import Dice, Fact, Figure
-from mano.rules.tables.cards import spread
+from mano.rules.tables.cards import card_row
 from mano.rules.tables.layout import Drawn, Layout, Pieces, Provenance
 from mano.rules.tables.registry import table_named
 from mano.verifier.notation import write_result
@@ -177,7 +177,7 @@ class Shoe(_Picks):
     cursors = "Each card is floor(u × 52), of ♦2 ♥2 ♠2 ♣2 ♦3 and on to ♣A, and is put back."
 
     def picture(self, drawn: list[int]) -> Pieces:
-        return (spread("Cards", drawn),)
+        return (card_row("Cards", drawn),)
 
 
 class Blackjack(Shoe):
@@ -201,7 +201,7 @@ class VideoPoker(StakeGame[list[int]]):
         return _from_pool(_DECK, floats)
 
     def picture(self, drawn: list[int]) -> Pieces:
-        return spread("Dealt", drawn[:5]), spread("Next", drawn[5:])
+        return card_row("Dealt", drawn[:5]), card_row("Next", drawn[5:])
 
     def endings(self, draws: Draws) -> Iterator[tuple[str, Pieces]]:
         """The final hand after each hold. New cards fill the gaps from the left."""
@@ -210,7 +210,7 @@ class VideoPoker(StakeGame[list[int]]):
             new = iter(cards[5:])
             final = [card if kept else next(new) for card, kept in zip(cards, held, strict=False)]
             places = " ".join(compress("12345", held)) or "none"
-            yield f"hold {places}", (spread("Dealt", cards[:5]), spread("Final", final))
+            yield f"hold {places}", (card_row("Dealt", cards[:5]), card_row("Final", final))
 
 
 class Keno(StakeGame[list[int]]):
