@@ -14,7 +14,7 @@ from bench.forwarder import forwarder
 from bench.measure import Row
 from mano.channel.apps import app_id_of
 from mano.wallet.play.actions import make_move
-from mano.wallet.play.seat import Autonomy
+from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.watcher import sitting
 from tests.kit.world import World
 from tests.node import kit
@@ -68,7 +68,7 @@ async def game_of_gomoku(world, stack):
         make_move(mover, text)
         await other.core.changed.until(lambda: other.transcript.seq > seq)
         taken = time.perf_counter() - start
-        await mover.core.changed.until(lambda: mover.delivered)
+        await mover.core.changed.until(lambda: mover.journal.delivered)
         return taken
 
     return move

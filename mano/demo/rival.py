@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 from mano.channel.apps import Status
 from mano.rules.errors import ManoError
+from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.core import Core
-from mano.wallet.play.seat import Autonomy, Seat
+from mano.wallet.play.seat import Seat
 from mano.wallet.play.stakes import quote_join, spend
 from mano.wallet.play.watcher import sitting, watching
 from mano.wallet.safety import drafts
+from mano.wallet.safety.situation import Resignation
 
 # A demo's blocks come fast, and a person may think for as long as they like.
 FAIR = Autonomy(bot=True, patience=None)
@@ -44,7 +46,7 @@ async def cheat(wallet: Core, app_id: int, confess: Callable[[int, int], None]) 
                 break
             seat.sign(seat.game.bot_move(seat.transcript.position, seat.secrets))
             seat.review()
-        won = seat.opponent_resigned or seat.transcript.position.winner_seat == seat.number
+        won = _was_given_the_pot(seat) or seat.transcript.position.winner_seat == seat.number
         if _on_the_clock(seat) and not won:
             stale = seat.transcript.prefix(seat.transcript.seq - 1)
             confess(stale.seq, seat.transcript.seq)
@@ -55,8 +57,12 @@ async def cheat(wallet: Core, app_id: int, confess: Callable[[int, int], None]) 
 
 
 def _is_over(seat: Seat) -> bool:
-    return seat.transcript.position.finished or seat.opponent_resigned
+    return seat.transcript.position.finished or _was_given_the_pot(seat)
 
 
 def _on_the_clock(seat: Seat) -> bool:
     return seat.transcript.position.turn == seat.number
+
+
+def _was_given_the_pot(seat: Seat) -> bool:
+    return seat.decision.resignation is Resignation.SIGNED

@@ -34,7 +34,7 @@ class Stage:
 
     async def mine(self, blocks: int = 1) -> None:
         await self.node.mine(blocks)
-        await self.me.connect()
+        await self.me.chain.connect()
         await self.bot.check_node()
 
     async def tick(self) -> None:

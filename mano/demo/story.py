@@ -138,7 +138,7 @@ class Story:
         assert app.result is not None
         stage, screen = self._stage, self._screen
         mine, theirs = (await stage.me.funds()).balance, await stage.bot.balance()
-        fee = stage.me.info.min_fee
+        fee = stage.me.chain.info.min_fee
         fees = 2 * PLAY_MONEY - mine - theirs - app.result.rake
         on_chain = (2 + transcript.seq) * fee
         self._chapter("The payout")

@@ -33,9 +33,9 @@ Serve = Callable[[], AbstractAsyncContextManager[Hosted]]
 
 COUNT_SECONDS = 1
 _OLD_CHAIN = (
-    f"This chain is on protocol 1. {UPGRADE}. Games in flight go on, and older wallets keep "
-    "working. It cannot be undone, and a follower that runs an older mano will stop while still "
-    "serving, so that wallets and towers behind it would miss claims."
+    f"This chain is on protocol 1. {UPGRADE}. Games in flight go on. It cannot be undone, and a "
+    "follower that runs an older mano will stop while still serving, "
+    "so that wallets and towers behind it would miss claims."
 )
 
 

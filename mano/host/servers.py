@@ -46,7 +46,7 @@ async def hosting(
     page: Path | None = None,
     ntfy: str | None = None,
 ) -> AsyncIterator[Hosted]:
-    """Serve the chain in `folder`, begun now if there is none. The relay takes the next port.
+    """Serve the chain in `folder`, begun now if there is none.
 
     `for_friends` there is a tower too, and the node's port leads to everything. They reach it by
     the address that it listens on, or by one of the `names`.
@@ -59,13 +59,11 @@ async def hosting(
         await node.run("init", "--dev", "--block-time", block_time, "--min-fee", format_amount(FEE))
     try:
         of_node = "--node", local_url(node_at)
-        next_port = Endpoint(node_at.host, listen.port and listen.port + 1)
-        ports = (node_at, next_port) if listen.port else (node_at,)
-        logins = _name_options(names, *ports) if for_friends else []
-        relay_at = await relay.serve(next_port, *of_node, *logins)
+        logins = _name_options(names, node_at) if for_friends else []
+        relay_at = await relay.serve(Endpoint(LOOPBACK, 0), *of_node, *logins)
         named = ["--relay", local_url(relay_at), *(["--page", str(page)] if page else [])]
         if for_friends:
-            options = *_name_options(names, node_at), *(("--ntfy", ntfy) if ntfy else ())
+            options = *logins, *(("--ntfy", ntfy) if ntfy else ())
             tower_at = await tower.serve(Endpoint(LOOPBACK, 0), *of_node, *options)
             named += "--tower", local_url(tower_at), "--one-port"
         yield Hosted(await node.serve(node_at, "run", *named), relay_at, children)
@@ -84,8 +82,8 @@ def url_of(name: str, port: int) -> str:
     return parse_url(name if is_whole else f"http://{Endpoint(name, port)}")
 
 
-def _name_options(names: Sequence[str], *listening: Endpoint) -> list[str]:
+def _name_options(names: Sequence[str], listening: Endpoint) -> list[str]:
     """The relay and the tower see only the node's calls, so they are told what friends dial."""
-    host = listening[0].host
+    host = listening.host
     hosts = *names, host, *["localhost"] * ip_address(host).is_loopback
-    return [f"--name={url_of(name, at.port)}" for name in hosts for at in listening]
+    return [f"--name={url_of(name, listening.port)}" for name in hosts]

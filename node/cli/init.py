@@ -12,7 +12,6 @@ import click
 from mano.channel.accounts import Account, parse_address
 from mano.channel.amounts import format_amount, parse_amount
 from mano.channel.genesis import DEFAULT_BLOCK_MILLISECONDS, DEFAULT_MIN_FEE
-from mano.channel.versions import NEWEST_PROTOCOL
 from mano.node.cli.options import data_option
 from mano.node.storage.folder import KEY_FILE, create_chain
 from mano.rules.errors import ManoError
@@ -39,14 +38,6 @@ from mano.service.cli.commands import json_option, print_json
     help="The least fee of a transaction. A higher one makes larger pots safe.",
 )
 @click.option("--fund", multiple=True, metavar="ADDRESS=ZBC", help="Give an account its start.")
-@click.option(
-    "--protocol",
-    type=click.IntRange(1, NEWEST_PROTOCOL),
-    default=NEWEST_PROTOCOL,
-    show_default=True,
-    metavar="VERSION",
-    help="Give 1 for a chain that older followers can replay.",
-)
 @json_option
 def init(
     folder: Path,
@@ -54,7 +45,6 @@ def init(
     block_time: str,
     min_fee: int,
     fund: tuple[str, ...],
-    protocol: int,
     as_json: bool,
 ) -> None:
     """Begin a new chain in a folder, with a new key to sign its blocks."""
@@ -68,7 +58,6 @@ def init(
         dev=dev,
         block_milliseconds=_milliseconds(block_time),
         min_fee=min_fee,
-        protocol=protocol,
     )
     if as_json:
         print_json(

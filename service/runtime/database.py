@@ -54,7 +54,8 @@ def connect(path: Path, schema: Schema) -> sqlite3.Connection:
             make_private(Path(f"{path.resolve()}{suffix}"))
         connection.execute("PRAGMA synchronous=FULL")
         connection.execute("PRAGMA fullfsync=ON")  # On macOS, fsync stops at the drive's cache.
-        (_use_rollback_journal if schema.single_file else _use_write_ahead_log)(connection)
+        # A journal that is kept between commits is the fastest kind, and keeps its disk space.
+        _use_journal(connection, "PERSIST" if schema.single_file else "WAL")
         if not current:
             _migrate(connection, path, schema)
     return connection
@@ -181,31 +182,17 @@ def _migrate(connection: sqlite3.Connection, path: Path, schema: Schema) -> None
         connection.execute(f"PRAGMA user_version={len(schema.steps)}")
 
 
-def _use_rollback_journal(connection: sqlite3.Connection) -> None:
-    # A journal that is kept between commits is the fastest kind, and holds on to its disk space.
-    if not _switch_journal(connection, "PERSIST"):
-        # An earlier release has the file open with its log. Until it stops, empty that each commit.
-        connection.execute("PRAGMA wal_autocheckpoint=1")
-
-
-def _use_write_ahead_log(connection: sqlite3.Connection) -> None:
-    # SQLite does not wait for this lock by itself, and two processes may create one store at once.
+def _use_journal(connection: sqlite3.Connection, mode: str) -> None:
+    # SQLite does not wait for this lock by itself, and two processes may open one store at once.
     deadline = time.monotonic() + BUSY_SECONDS
-    while not _switch_journal(connection, "WAL"):
-        if time.monotonic() > deadline:
-            raise sqlite3.OperationalError("database is locked")
+    while True:
+        try:
+            connection.execute(f"PRAGMA journal_mode={mode}")
+            return
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                raise
         time.sleep(0.01)
-
-
-def _switch_journal(connection: sqlite3.Connection, mode: str) -> bool:
-    """False if another connection is in the way."""
-    try:
-        connection.execute(f"PRAGMA journal_mode={mode}")
-    except sqlite3.OperationalError as error:
-        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-            raise
-        return False
-    return True
 
 
 def _version(connection: sqlite3.Connection, path: Path, schema: Schema) -> int:

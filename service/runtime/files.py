@@ -19,7 +19,7 @@ def hold_folder(folder: Path) -> Iterator[None]:
     holder = folder / "pid"
     with ExitStack() as stack:
         # The folder's own lock takes no room. The file's is seen by other machines that share the
-        # disk, and by earlier releases.
+        # disk.
         for path, flags in (folder, os.O_RDONLY), (folder / "lock", os.O_RDWR | os.O_CREAT):
             try:
                 stack.callback(os.close, descriptor := os.open(path, flags, 0o600))

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import threading
+import time
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -12,19 +13,21 @@ from pathlib import Path
 from mano.channel.amounts import UNITS_PER_ZBC as ZBC
 from mano.channel.apps import WINDOW, app_id_of
 from mano.channel.replay import Transcript
+from mano.channel.versions import NEWEST_PROTOCOL
+from mano.node.storage.folder import create_chain
 from mano.rules import game_named
 from mano.wallet.api.views.news import news_line
 from mano.wallet.platform.native.platform import NativePlatform
 from mano.wallet.play.actions import make_move
+from mano.wallet.play.autonomy import ONLY_LOOKING
 from mano.wallet.play.core import Core
-from mano.wallet.play.seat import ONLY_LOOKING
 from mano.wallet.play.stakes import quote_join, quote_offer, spend
 from mano.wallet.play.watcher import sitting
 from mano.wallet.safety import drafts
 from mano.wallet.store.keyfile import KeyFile
 from mano.wallet.store.keys import Keys, new_words
 from mano.wallet.store.settings import Settings
-from tests.kit.programs import BIN, Process, Server, run, until
+from tests.kit.programs import Process, Server, run, until
 
 PASSPHRASE = "correct horse"
 FEE = 1_000_000
@@ -45,17 +48,22 @@ def complete(coroutine):
 class DevChain(ExitStack):
     """A node as a process. With no block time, blocks come only from `mine`, or while `mining`."""
 
-    def __init__(self, folder, programs=BIN, block_time=0, protocol=None):
+    def __init__(self, folder, block_time=0, protocol=NEWEST_PROTOCOL):
         super().__init__()
         self.folder, self._names, self.block_time = folder, count(), block_time
         self.scope = self
         """What is started is killed when this ends."""
         self.data = "--data", folder / "node"
-        options = "--dev", "--block-time", block_time, "--json"
-        options += ("--protocol", protocol) if protocol else ()
-        made = run(programs / "mano-node", "init", *self.data, *options)
-        self.made = json.loads(made.stdout)
-        self.node = self.serve(programs / "mano-node", "run", *self.data)
+        genesis = create_chain(
+            folder / "node",
+            int(time.time()),
+            {},
+            dev=True,
+            block_milliseconds=round(block_time * 1000),
+            protocol=protocol,
+        )
+        self.made = {"genesis_hash": genesis.hash.hex()}
+        self.node = self.serve("mano-node", "run", *self.data)
 
     def path(self, name):
         return self.folder / f"{name}-{next(self._names)}"
@@ -127,7 +135,7 @@ class DevChain(ExitStack):
 
 
 class World(DevChain):
-    def __init__(self, folder, block_time=0, protocol=None):
+    def __init__(self, folder, block_time=0, protocol=NEWEST_PROTOCOL):
         super().__init__(folder, block_time=block_time, protocol=protocol)
         self.relay = self.serve("mano-relay", "--data", folder / "relay", "--node", self.node.url)
 
@@ -212,7 +220,7 @@ class Player:
 
         async def work(wallet):
             async with sitting(wallet, app_id_of(game_id), ONLY_LOOKING) as (_, seat):
-                assert await wallet.changed.until(lambda: seat.decision.hold is None, 30)
+                assert await wallet.changed.until(lambda: seat.decision.obstacle is None, 30)
                 if text is None:
                     seat.sign(seat.game.bot_move(seat.transcript.position, seat.secrets))
                     seat.review()

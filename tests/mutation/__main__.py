@@ -19,7 +19,7 @@ PARTS = {
     "ledger": (["node/ledger/*"], ["node/ledger"]),
     "safety": (["wallet/safety/*"], ["wallet/safety"]),
     "seat": (
-        ["wallet/play/seat.py", "wallet/play/filer.py", "wallet/play/journal.py"],
+        [f"wallet/play/{name}.py" for name in ("seat", "links", "filer", "journal")],
         [
             "wallet/play/test_journal.py",
             "wallet/play/test_lying_node.py",

@@ -2,16 +2,26 @@
 
 import re
 import shlex
+import subprocess
 from pathlib import Path
 
+from tests.conftest import lacking
+
 ROOT = Path(__file__).parents[2]
+RELEASES = "b4967c9", "1c96501"
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def blocks(page, language=r"(?:sh)?"):
-    fenced = re.findall(
-        r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE
-    )
+def page_of(page, release):
+    shown = subprocess.run(["git", "-C", ROOT, "show", f"{release}:{page}"], capture_output=True)
+    if shown.returncode:
+        lacking(f"the released commit {release} is not in this checkout: git fetch --unshallow")
+    return shown.stdout.decode()
+
+
+def blocks(page, language=r"(?:sh)?", release=None):
+    whole = page_of(page, release) if release else (ROOT / page).read_text()
+    fenced = re.findall(r"^```(\w*)\n(.*?)^```", whole, re.DOTALL | re.MULTILINE)
     return [text for tag, text in fenced if re.fullmatch(language, tag)]
 
 

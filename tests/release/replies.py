@@ -14,9 +14,9 @@ from mano.channel.apps import app_id_of
 from mano.channel.statements import login_digest
 from mano.wallet.store.keyfile import KeyFile
 from mano.wallet.store.keys import Keys
-from tests.kit.programs import BIN, run
+from tests.kit.programs import run
 from tests.kit.world import PASSPHRASE, call
-from tests.release.released import UNATTENDED, Network, answer
+from tests.release.network import UNATTENDED, Network, answer
 from tests.release.store_samples import SAMPLES
 from tests.verifier.matches import match
 
@@ -37,11 +37,11 @@ for frame in (
 """
 
 
-def replies(programs, folder):
+def replies(folder):
     """Lines such as `mano show .claim.final_seq = int`."""
-    with Network(folder, programs) as network:
-        said = [*_commands(programs, network), *_offline(programs, network)]
-    frames = run(programs / "python", "-c", FRAMES).stdout.splitlines()
+    with Network(folder) as network:
+        said = [*_commands(network), *_offline(network)]
+    frames = run("python", "-c", FRAMES).stdout.splitlines()
     return {*frames, *(line for source, value in said for line in _fields(f"{source} ", value))}
 
 
@@ -60,10 +60,10 @@ def _fields(path, value):
         yield f"{path} = {json.dumps(value)}"
 
 
-def _commands(programs, network):
+def _commands(network):
     """One game through a stale claim to its payout, one on chain, and a withdrawn offer."""
-    relay, tower = network.relay(programs), network.tower(programs)
-    one, other = network.wallet(programs, relay, tower), network.wallet(programs, relay, tower)
+    relay, tower = network.relay(), network.tower()
+    one, other = network.wallet(relay, tower), network.wallet(relay, tower)
 
     def mano(wallet, command, *arguments, status=0):
         return f"mano {command}", wallet.json(command, *arguments, status=status)
@@ -93,13 +93,13 @@ def _commands(programs, network):
     yield (exported := mano(second, "export", game_id))
     (file := network.path("game")).write_text(json.dumps(exported[1]))
     yield mano(second, "import", file)
-    yield "mano-node check", answer(programs / "mano-node", "check", file)
+    yield "mano-node check", answer("mano-node", "check", file)
     network.mine(241)
     yield mano(first, "play", game_id)
     yield mano(first, "games", "--all")
     yield from _node(network, game_id)
     explain = "explain", game_id, "--node", network.node.url
-    yield "mano-node explain", answer(programs / "mano-node", *explain)
+    yield "mano-node explain", answer("mano-node", *explain)
     yield (again := mano(first, "rematch", game_id, *UNATTENDED))
     yield mano(first, "resign", again[1]["id"], "--yes")
     for command in "address", "config", "words", "passphrase":
@@ -147,10 +147,10 @@ def _tower(tower, network, wallet, game_id):
         yield "tower /v1/apps/{id}/receipts", _reply(f"{tower.url}/v1/apps/{app_id}/receipts", body)
 
 
-def _offline(programs, network):
+def _offline(network):
     history, backup = network.path("history"), network.path("backup")
     at = "--home", network.path("nobody"), "--node", network.node.url
-    history.write_text(run(programs / "mano", "verify", "game", MATCH, "--csv", *at).stdout)
+    history.write_text(run("mano", "verify", "game", MATCH, "--csv", *at).stdout)
     (proven := network.path("match")).write_text(json.dumps(match().to_json()))
     for source, *arguments in (
         ("mano tables",),
@@ -166,7 +166,7 @@ def _offline(programs, network):
         ("mano-node restore", "--data", network.path("restored"), backup),
     ):
         program, *command = source.split()
-        yield source, answer(programs / program, *command, *arguments)
+        yield source, answer(program, *command, *arguments)
 
 
 def _reply(url, body=None):
@@ -179,5 +179,5 @@ def _reply(url, body=None):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        lines = {*PINNED.read_text().splitlines(), *replies(BIN, Path(scratch))}
+        lines = {*PINNED.read_text().splitlines(), *replies(Path(scratch))}
     PINNED.write_text("".join(f"{line}\n" for line in sorted(lines)))

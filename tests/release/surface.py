@@ -1,11 +1,11 @@
-"""All that a program written against mano may rely on, one item to a line.
+"""All that the manual lets a program rely on, one item to a line.
 
 `python -m tests.release.surface` adds what is new to `surface.txt`. It never takes a line out.
 """
 
 import dataclasses
-import importlib
 import inspect
+import pkgutil
 from enum import Enum
 from pathlib import Path
 from unittest.mock import MagicMock
@@ -20,18 +20,29 @@ from mano.tower.server import Routes
 
 PINNED = Path(__file__).with_name("surface.txt")
 PROGRAMS = {program.name: program for program in (wallet, node, relay)}
-MODULES = "mano.rules", "mano.rules.scene", "mano.channel", "mano.wallet"
-LASTING = {
-    "mano.wallet.Wallet": """create restore open back_up funds lobby find games offer join
-        quote_offer quote_join quote_payment spend confirm game events listen""",
-    "mano.wallet.GameHandle": "view until move play claim agree resign",
-    "mano.wallet.SeatView": """app seat phase chain id seq opponent my_turn over pays prompt
-        deadline blocks_left done""",
-    "mano.wallet.Quote": "amount fee balance reserve worst_case affordable unsafe",
-    "mano.wallet.Alert": "kind message account app_id height deadline to_json",
-    "mano.wallet.Settings": "node relays towers other_nodes topic",
+DOCUMENTED = {
+    "channel.Chain": "position seq terms",
+    "channel.Terms": "game",
+    "rules.BadParams": "",
+    "rules.Game": """apply bot_move describe_move max_receipts opening_state parse_move play prompt
+        scene""",
+    "rules.IllegalMove": "",
+    "rules.ManoError": "reason",
+    "rules.Outcome": "",
+    "rules.Position": "outcome state turn winner_seat",
+    "rules.scene.Cell": "label text",
+    "rules.scene.Grid": "label look rows",
+    "rules.scene.Prompt": "choices help question",
+    "rules.scene.Scene": "pieces",
+    "wallet.Alert": "",
+    "wallet.GameHandle": "agree claim move play resign until view",
+    "wallet.SeatView": "app chain done opponent seat seq",
+    "wallet.Settings": "node relays towers",
+    "wallet.Wallet": """back_up confirm create events find funds game games join listen lobby offer
+        open quote_join quote_offer quote_payment restore spend""",
+    "wallet.play_game": "",
 }
-"""The other members of these classes serve mano's own commands and pages, and may change."""
+"""The Python names that a release's manual shows, or that its examples fill by position."""
 
 
 def surface():
@@ -45,9 +56,8 @@ def surface():
             path = route.resource.canonical
             if route.method != "HEAD" and path.startswith(("/api", "/v1", "/health", "/metrics")):
                 yield f"{server} {route.method} {path}"
-    for module in map(importlib.import_module, MODULES):
-        for name in module.__all__:
-            yield from _python(f"{module.__name__}.{name}", getattr(module, name))
+    for path, members in DOCUMENTED.items():
+        yield from _python(f"mano.{path}", pkgutil.resolve_name(f"mano.{path}"), members.split())
 
 
 def _command(path, command):
@@ -65,7 +75,7 @@ def _command(path, command):
             yield from _command(f"{path} {name}", command.get_command(context, name))
 
 
-def _python(path, value):
+def _python(path, value, members=()):
     if inspect.isfunction(value) or inspect.ismethod(value):
         parameters = inspect.signature(value).parameters.values()
         names = (f"{one.name}{'?' * (one.default is not one.empty)}" for one in parameters)
@@ -78,10 +88,10 @@ def _python(path, value):
             return
         fields = dataclasses.fields(value) if dataclasses.is_dataclass(value) else ()
         places = {one.name: "" if one.kw_only else f" {at}" for at, one in enumerate(fields)}
-        for name in LASTING[path].split() if path in LASTING else {*places, *vars(value)}:
+        for name in members:
             if name in places:
                 yield f"{path}.{name} (field{places[name]})"
-            elif not name.startswith("_"):
+            else:
                 yield from _python(f"{path}.{name}", getattr(value, name))
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from tests.kit.programs import BIN, Process, environment, until
 from tests.kit.world import World
-from tests.release.manual import PAGES, ROOT, blocks, commands
+from tests.release.manual import PAGES, RELEASES, ROOT, blocks, commands
 from tests.release.surface import PROGRAMS, surface
 
 
@@ -74,15 +74,18 @@ def test_the_page_on_towers_has_each_of_their_routes():
     assert {f"tower {route}" for route in shown} == served
 
 
-def test_the_example_bots_play_each_other(tmp_path):
-    [bot], [script] = blocks("docs/bots.md", "python"), blocks("docs/bots.md", "sh")
+@pytest.mark.parametrize("release", [*RELEASES, None], ids=lambda commit: commit or "today")
+def test_the_bots_of_each_manual_play_each_other_word_for_word(tmp_path, release):
+    [bot], [script] = (blocks("docs/bots.md", language, release) for language in ("python", "sh"))
     (tmp_path / "bot.py").write_text(bot)
     env = environment({"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"})
     done = subprocess.run(
         ["bash", "-ec", script], cwd=tmp_path, env=env, capture_output=True, text=True, timeout=200
     )
     assert done.returncode == 0, done.stderr
-    assert re.search(r"^I (won|drew|lost) after [5-9] moves$", done.stdout, re.MULTILINE)
+    assert re.search(
+        r"^(I won|I drew|I lost|win|draw) after [5-9] moves$", done.stdout, re.MULTILINE
+    )
 
 
 def test_the_example_bot_keeps_to_its_limits_and_resumes_its_games(world, tmp_path):
@@ -115,3 +118,11 @@ def test_the_example_bot_keeps_to_its_limits_and_resumes_its_games(world, tmp_pa
         assert bot.wait() == 0
     assert re.search(r"^I (drew|lost) after [5-9] moves$", bot.output, re.MULTILINE)
     assert {world.app(name)["status"] for name in shunned} == {"open"}
+
+
+def test_a_move_is_followed_through_at_most_six_files_that_have_the_functions_named():
+    walk = (ROOT / "docs/architecture.md").read_text().split("## One move")[1].split("\n## ")[0]
+    steps = re.findall(r"^\d\. \[`(\S+)`\]\S+ `(\w+)`", walk, re.MULTILINE)
+    assert 0 < len(steps) == len(re.findall(r"\]\(", walk)) <= 6
+    for file, function in steps:
+        assert f"def {function}(" in (ROOT / file).read_text()

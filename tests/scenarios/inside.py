@@ -3,7 +3,7 @@
 from contextlib import asynccontextmanager
 
 from mano.channel.apps import app_id_of
-from mano.wallet.play.seat import Autonomy
+from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.watcher import sitting, watching
 
 

@@ -8,7 +8,7 @@ from itertools import count
 import pytest
 
 from mano.channel.apps import app_id_of
-from mano.wallet.play.seat import Autonomy
+from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.watcher import sitting
 from mano.wallet.store.settings import Settings
 from tests.kit.programs import until

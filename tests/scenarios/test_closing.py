@@ -20,8 +20,9 @@ from mano.wallet.safety import drafts
 from mano.wallet.safety.situation import WhyNotAgreed
 from mano.wallet.store.keys import new_words
 from mano.wallet.store.settings import Settings
-from tests.kit.programs import Process, run
+from tests.kit.programs import Process
 from tests.kit.world import FEE, PASSPHRASE, ZBC, Player, alternate, call
+from tests.node.live import new_chain
 from tests.scenarios.conftest import on_version_1
 from tests.scenarios.inside import eventually, seated, watch_once
 from tests.scenarios.test_storage import as_released
@@ -48,7 +49,7 @@ async def test_on_a_hosted_chain_the_money_comes_within_three_blocks(host, tmp_p
     settings = Settings(host)
     homes = [Player(None, tmp_path / name, new_words(), settings).home for name in "ab"]
     async with Wallet.open(homes[0], PASSPHRASE) as one, Wallet.open(homes[1], PASSPHRASE) as two:
-        for wallet, paid in [(wallet, await wallet.faucet()) for wallet in (one, two)]:
+        for wallet, paid in [(wallet, await wallet.chain.faucet()) for wallet in (one, two)]:
             await wallet.confirm(paid)
         offered = await one.offer(game_named("tic-tac-toe")(), ZBC)
         seats = [(one, offered), (two, await two.join(offered.view.app))]
@@ -108,7 +109,7 @@ async def test_a_tower_vouches_for_a_loser_once_it_answers(world):
     async with seated(loser, game_id) as (_, seat, _):
         tower.kill()
         await asyncio.to_thread(winner.move, game_id, "c1")
-        await eventually(seat, lambda: seat.transcript.position.finished and seat.towers_idle())
+        await eventually(seat, lambda: seat.transcript.position.finished and seat.links.towers_idle)
         assert (seat.decision.why_not_agreed, seat.agreements.mine) == (
             WhyNotAgreed.TOWER_SILENT,
             None,
@@ -256,7 +257,7 @@ def test_the_account_that_anybody_can_sign_for_is_not_paid(world):
 
 
 def test_a_host_offers_to_upgrade_an_old_folder(tmp_path):
-    run("mano-node", "init", "--data", tmp_path / "node", "--dev", "--protocol", 1)
+    new_chain(tmp_path / "node", protocol=1)
     serve = "host", "--data", tmp_path, "--listen", "127.0.0.1:0"
     for options, protocol in ((), 1), (("--upgrade",), 2):
         with Process(tmp_path / f"{protocol}.log", "mano", *serve, *options) as host:

@@ -16,7 +16,7 @@ import pytest
 from mano.channel.apps import app_id_of
 from mano.channel.frames import Have, Receipts
 from mano.wallet.play import relaylink
-from mano.wallet.play.seat import Autonomy
+from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.watcher import sitting
 from mano.wallet.safety.situation import Doubt
 from mano.wallet.store.database import WalletStore
@@ -202,7 +202,9 @@ async def bots_play(players, game_id):
         autonomy = Autonomy(bot=True)
         async with player.open() as wallet, sitting(wallet, app_id_of(game_id), autonomy) as sat:
             seat = sat[1]
-            await wallet.changed.until(lambda: seat.transcript.position.finished and seat.delivered)
+            await wallet.changed.until(
+                lambda: seat.transcript.position.finished and seat.journal.delivered
+            )
             done.append(seat.transcript.receipts)
             if len(done) == 2:
                 both.set()
@@ -247,7 +249,7 @@ async def test_a_move_once_acknowledged_is_resent_for_as_long_as_the_opponent_la
         game = Game(wallet.info.genesis_hash, seat.app.id, (Keys(other.words).signer,))
         opponent = await log_in(world.relay.url, game)
         await opponent.send(Have(1))
-        assert await wallet.changed.until(lambda: seat.delivered, 30)
+        assert await wallet.changed.until(lambda: seat.journal.delivered, 30)
         await seat.flush()
         await opponent.flush()
 

@@ -14,6 +14,7 @@ import pytest
 from mano.channel.apps import app_id_of
 from mano.rules.errors import ManoError
 from mano.wallet import Phase, Wallet
+from mano.wallet.api.view import view_of
 from mano.wallet.platform.native.disk import FileDisk, back_up
 from mano.wallet.play import actions, towerlink
 from mano.wallet.play.events import SetAside
@@ -215,7 +216,7 @@ def test_a_released_store_gains_the_new_columns_and_keeps_its_game(sample, tmp_p
         assert [receipt.to_json() for receipt in store.receipts(app_id)] == expected["receipts"]
         assert store.signed_seq(app_id) and not store.record(app_id).resignation_sent
         store.spend_seq(app_id, 99, b"\1", AutoMove.BOT)
-        assert store.auto_move(app_id) == {99: (b"\1", AutoMove.BOT)}
+        assert store.automatic_moves(app_id) == {99: (b"\1", AutoMove.BOT)}
 
 
 async def test_a_tower_that_is_set_while_watching_is_filled_and_refilled(world, table, monkeypatch):
@@ -227,7 +228,7 @@ async def test_a_tower_that_is_set_while_watching_is_filled_and_refilled(world, 
         replace(settings, relays=(), towers=(tower.url,)).save(me.home)
         await watcher.look()
         await seat.flush()
-        assert not seat.relays and [backup.seq for backup in seat.backups] == [3]
+        assert not seat.links.relays and [backup.seq for backup in view_of(seat).backups] == [3]
 
         tower.kill()
         shutil.rmtree(tower.command[tower.command.index("--data") + 1])

@@ -14,8 +14,8 @@ from mano.channel.replay import Transcript
 from mano.rules.errors import ManoError
 from mano.service.chain.client import Refused
 from mano.service.chain.towerclient import TowerClient
-from mano.wallet.play import seat as seat_module
-from mano.wallet.play.seat import ONLY_LOOKING, Autonomy
+from mano.wallet.play import links
+from mano.wallet.play.autonomy import ONLY_LOOKING, Autonomy
 from mano.wallet.play.watcher import sitting
 from mano.wallet.safety import drafts
 from mano.wallet.store.keys import Keys
@@ -171,7 +171,7 @@ async def test_junk_gets_a_refusal(world):
 
 
 async def test_a_secret_waits_for_my_tower_before_it_goes_to_the_opponent(world, monkeypatch):
-    monkeypatch.setattr(seat_module, "TOWERS_FIRST_SECONDS", 60)
+    monkeypatch.setattr(links, "TOWERS_FIRST_SECONDS", 60)
     tower = world.tower()
     game_id, house, player = backed_game(world, tower, "casino", table="limbo")
     house.move(game_id, "commit")

@@ -6,6 +6,7 @@ import pytest
 
 from mano.channel.apps import WINDOW
 from mano.rules.errors import IllegalMove, ManoError
+from mano.wallet.api.view import view_of
 from mano.wallet.play import actions
 from mano.wallet.play.events import Moved, ResignationSaid
 from mano.wallet.safety.situation import AutoMove, Need
@@ -20,7 +21,7 @@ async def resign(player, game_id):
     async with seated(player, game_id, acts=False) as (_, seat, _):
         actions.resign(seat, withdraw=False)
         await seat.flush()
-        return seat.resignation_sent
+        return seat.record.resignation_sent
 
 
 @on_version_1
@@ -64,7 +65,7 @@ async def test_a_resignation_that_no_relay_has_is_not_shown_as_sent(world, table
     settings.save(me.home)
     await watch_once(me)
     async with seated(me, game_id, acts=False) as (_, seat, _):
-        assert seat.resignation_sent
+        assert seat.record.resignation_sent
 
 
 async def test_on_chain_a_resignation_is_refused_or_sent_until_the_chain_shows_it(world):
@@ -103,7 +104,7 @@ async def test_the_last_resort_thinks_off_the_loop_and_is_marked_and_reported(
     assert Moved(seat.app.id, 3, AutoMove.LAST_RESORT, "c3") in events
     assert len(threads) == 1 and threads != [threading.current_thread()]
     async with seated(me, game_id, acts=False) as (_, seat, _):
-        assert seat.auto_move == {3: AutoMove.LAST_RESORT}
+        assert view_of(seat).chosen == {3: AutoMove.LAST_RESORT}
     world.claim(game_id, 3)
 
 

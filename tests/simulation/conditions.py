@@ -15,7 +15,7 @@ from mano.rules.game import Game
 from mano.rules.registry import GAMES
 from mano.rules.tables.registry import TABLE_NAMES, table_named
 from mano.rules.tabletop import Tabletop
-from mano.wallet.play.seat import Autonomy
+from mano.wallet.play.autonomy import Autonomy
 
 
 @dataclass(frozen=True)

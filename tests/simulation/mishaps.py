@@ -38,7 +38,7 @@ class Mishaps:
         if seat is None or self._player.resigns or self._wallet.hurried:
             return False
         return seat.record.doubt in (Doubt.NONE, Doubt.SECOND_COPY) and all(
-            link.replied for link in (*seat.relays, *seat.towers)
+            link.replied for link in (*seat.links.relays, *seat.links.towers)
         )
 
     def _leave(self):

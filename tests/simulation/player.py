@@ -64,7 +64,7 @@ class Player:
             self._leave_for_good(seat)
         elif seat.record.resigned:
             self._see_that_it_is_told(seat)
-        elif self.resigns and not actions.resignation_bar(seat):
+        elif self.resigns and not actions.why_not_resign(seat):
             self.resigned = True
             self._clock.note(
                 f"resignation on {'its own' if seat.decision.my_turn else 'their'} turn"

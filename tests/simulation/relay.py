@@ -11,8 +11,7 @@ from tests.simulation.network import Wire
 
 
 class Relay:
-    def __init__(self, clock, wallet, trouble=0, knows_agreements=True):
-        self._knows_agreements = knows_agreements
+    def __init__(self, clock, wallet, trouble=0):
         self._clock, self._wallet, self._trouble = clock, wallet, trouble
         self._out, self._back = Wire(clock, trouble), Wire(clock, trouble)
         self.opponent = None
@@ -29,8 +28,6 @@ class Relay:
 
     def carry(self, frame, surely=False):
         """Take a frame from the opponent, and say whether it will arrive."""
-        if isinstance(frame, frames.Agree) and not self._knows_agreements:
-            return False
         arrive = partial(self._arrive, frame)
         if surely:
             self._clock.after(0, arrive)
@@ -48,7 +45,7 @@ class Relay:
     async def connect(self):
         if self._clock.height < self.down_until:
             raise Unreachable("the relay is down", "relay_unreachable")
-        self._socket = _Socket(self._take, self._wallet.witness.received, self._knows_agreements)
+        self._socket = _Socket(self._take, self._wallet.witness.received)
         self._socket.put(frames.Challenge(bytes(32)))
         try:
             yield self._socket
@@ -68,7 +65,6 @@ class Relay:
             case frames.Receipts() if self.opponent:
                 self._pass_on(frame)
             case frames.Agree():
-                assert self._knows_agreements
                 self._wallet.witness.agreed(frame)
                 self._wallet.done("agreeing")
             case frames.Resign() if self.opponent:
@@ -97,8 +93,8 @@ class Relay:
 
 
 class _Socket:
-    def __init__(self, take, received, knows_agreements):
-        self._take, self._received, self.knows_agreements = take, received, knows_agreements
+    def __init__(self, take, received):
+        self._take, self._received = take, received
         self._frames = deque()
         self._arrived = asyncio.Event()
 

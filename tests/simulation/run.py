@@ -75,8 +75,8 @@ class _Run:
         if tower := channel and random.choice(towers):
             wallet.towers["http://tower"] = tower(clock, node, wallet, player, trouble=0.1)
         if channel:
-            trouble, knows_agreements = random.choice((0, 0.1, 0.3)), clock.chance(0.9)
-            wallet.relays["ws://relay"] = relay = Relay(clock, wallet, trouble, knows_agreements)
+            trouble = random.choice((0, 0.1, 0.3))
+            wallet.relays["ws://relay"] = relay = Relay(clock, wallet, trouble)
             self.cheat = Cheat(clock, node, 1 - seat, relay, self._cheat_resigned, setting)
             relay.opponent, wallet.witness.agreed = self.cheat, self.cheat.closer.keep
             player.on_leaving = self.cheat.exploit_a_leaving

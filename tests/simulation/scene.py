@@ -9,7 +9,7 @@ from mano.channel.replay import Transcript
 from mano.rules.boards.tic_tac_toe import TicTacToe
 from mano.rules.game import Secrets
 from mano.wallet.play import actions
-from mano.wallet.play.seat import Autonomy
+from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.safety import drafts
 from tests.simulation.clock import Clock
 from tests.simulation.keys import CHEAT, HONEST

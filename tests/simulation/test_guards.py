@@ -15,17 +15,14 @@ from mano.channel.transactions import TIMESTAMP_TOLERANCE
 from mano.node.ledger.execution import body_of
 from mano.rules.casino.match import Casino
 from mano.rules.errors import IllegalMove, ManoError
+from mano.wallet.api.view import view_of
 from mano.wallet.play import actions
+from mano.wallet.play.agreements import AGREEMENT_SECONDS, CLOSE_BLOCKS
+from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Behind, OpponentResigned, Part, ResignationSaid, Sent
-from mano.wallet.play.seat import (
-    AGREEMENT_SECONDS,
-    CATCH_UP_SECONDS,
-    CLOSE_BLOCKS,
-    FLUSH_SECONDS,
-    TOWERS_FIRST_SECONDS,
-    Autonomy,
-)
+from mano.wallet.play.links import CATCH_UP_SECONDS, TOWERS_FIRST_SECONDS
+from mano.wallet.play.seat import FLUSH_SECONDS
 from mano.wallet.safety.decide import DOUBT_ENDS, LAST_RESORT
 from mano.wallet.safety.situation import AutoMove, Doubt, Need, Obstacle, WhyNotAgreed
 from mano.wallet.store.database import in_memory
@@ -253,7 +250,7 @@ def test_an_old_backup_counts_no_silence_until_it_has_caught_up(stage):
     scene.mine()
     assert (scene.seat.transcript.seq, scene.seat.silent_blocks, filed(scene)) == (1, WINDOW, [])
     scene.wait(1)
-    assert (scene.seat.transcript.seq, scene.seat.caught_up, filed(scene)) == (3, True, [])
+    assert (scene.seat.transcript.seq, scene.seat.links.caught_up, filed(scene)) == (3, True, [])
 
 
 def test_an_old_backup_signs_nothing_until_it_has_caught_up(stage):
@@ -320,7 +317,7 @@ def test_the_bot_moves_at_the_last_resort_unless_it_was_told_not_to(stage, last_
     scene.mine(WINDOW - LAST_RESORT - 1)
     assert (scene.seat.decision.needs, scene.seat.awaits_choice) == ((Need.MOVE,), True)
     scene.mine()
-    assert scene.seat.auto_move == ({3: AutoMove.LAST_RESORT} if last_resort else {})
+    assert view_of(scene.seat).chosen == ({3: AutoMove.LAST_RESORT} if last_resort else {})
     assert filed(scene) == [3] * last_resort
 
 
@@ -363,9 +360,12 @@ def test_a_restored_wallet_waits_for_what_an_opponent_who_is_there_may_hold(stag
     scene.carry(frames.Have(1))
     scene.look()
     scene.wait(CATCH_UP_SECONDS - 1)
-    assert (scene.seat.transcript.seq, scene.seat.caught_up) == (0, False)
+    assert (scene.seat.transcript.seq, scene.seat.links.caught_up) == (0, False)
     scene.send(scene.heard)
-    assert (scene.seat.transcript.receipts, scene.seat.caught_up) == (scene.heard.receipts, True)
+    assert (scene.seat.transcript.receipts, scene.seat.links.caught_up) == (
+        scene.heard.receipts,
+        True,
+    )
 
 
 def test_a_move_that_has_left_outlasts_a_power_cut(stage):
@@ -381,7 +381,7 @@ def test_a_resignation_is_told_and_no_claim_follows(stage):
     scene = stage(tower=True)
     scene.move("a1")
     scene.do(lambda seat: actions.resign(seat, withdraw=False))
-    assert (scene.heard_resignation, scene.seat.resignation_sent) == (True, True)
+    assert (scene.heard_resignation, scene.seat.record.resignation_sent) == (True, True)
     scene.mine(2 * WINDOW)
     scene.claim(scene.heard.prefix(0))
     scene.tower.look()
@@ -393,7 +393,7 @@ def test_a_resignation_on_chain_is_sent_until_the_chain_shows_it(stage):
     scene = stage(channel=False)
     scene.node.drop_until(scene.clock.height + 5)
     scene.do(lambda seat: actions.resign(seat, withdraw=False))
-    assert not (scene.seat.done or scene.seat.resignation_sent)
+    assert not (scene.seat.decision.done or scene.seat.record.resignation_sent)
     scene.wallet.stop()
     scene.mine(5)
     scene.mine()
@@ -404,13 +404,13 @@ def test_a_winner_is_not_done_until_the_result_is_the_claim(stage):
     scene = stage()
     scene.node.drop_until(scene.clock.height + 50)
     scene.play("a1 a2 b1 b2")
-    assert not scene.seat.done
+    assert not scene.seat.decision.done
     scene.move("c1")
     scene.claim(scene.heard.prefix(4))
     scene.mine(49)
-    assert not scene.seat.done
+    assert not scene.seat.decision.done
     scene.mine()
-    assert (scene.node.app.claim.final_seq, scene.seat.done) == (5, True)
+    assert (scene.node.app.claim.final_seq, scene.seat.decision.done) == (5, True)
 
 
 def test_on_chain_a_timeout_is_claimed_as_soon_as_the_ledger_allows(stage):
@@ -561,9 +561,9 @@ def test_a_later_filing_takes_the_place_of_one_that_still_waits(stage):
 def test_a_move_on_chain_is_pending_only_until_its_block(stage):
     scene = stage(channel=False)
     scene.move("a1")
-    assert scene.seat.move_pending
+    assert scene.seat.decision.move_pending
     scene.mine()
-    assert not (scene.seat.move_pending or scene.seat.filer.due)
+    assert not (scene.seat.decision.move_pending or scene.seat.filer.due)
 
 
 def resignation(scene):
@@ -626,7 +626,7 @@ def test_an_agreement_to_the_pot_cannot_be_taken_back(stage, restart):
         scene.wallet.stop()
     scene.carry(frames.Agree(draw.pays, draw.signature))
     for _ in range(3):
-        assert not (scene.seat and scene.seat.done)
+        assert not (scene.seat and scene.seat.decision.done)
         scene.mine()
     assert scene.node.app.result.pays == payouts(STAKE, 1)
 
@@ -662,7 +662,7 @@ def test_a_store_that_was_put_back_waits_for_a_source_and_then_overrides(stage):
 
 def done(scene):
     answers = []
-    scene.do(lambda seat: answers.append(seat.done))
+    scene.do(lambda seat: answers.append(seat.decision.done))
     return answers.pop()
 
 
@@ -708,7 +708,7 @@ def test_a_restored_wallet_that_is_locked_has_asked_nobody(stage, monkeypatch):
     scene.wallet.replace_store(None)
     scene.look()
     scene.wait(CATCH_UP_SECONDS)
-    assert (scene.seat.caught_up, scene.seat.record.doubt) == (True, Doubt.RESTORED)
+    assert (scene.seat.links.caught_up, scene.seat.record.doubt) == (True, Doubt.RESTORED)
 
 
 def test_a_copy_says_once_that_it_was_behind_and_then_stops_playing_unattended(stage):

@@ -55,7 +55,7 @@ class Wallet:
     def hurried(self):
         """It is in the middle of something that takes seconds, and not blocks."""
         seat = self.seat
-        return bool(seat and seat.started and not (seat.caught_up and seat.towers_idle()))
+        return bool(seat and seat.started and not (seat.links.caught_up and seat.links.towers_idle))
 
     def look(self, seconds=0):
         """Show it the newest block, after so many seconds. If it should be on, start it."""

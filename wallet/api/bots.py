@@ -9,8 +9,8 @@ from mano.service.alerts.alert import Alert
 from mano.service.runtime.tasks import alongside
 from mano.wallet.api.views.news import is_alarming, news_line
 from mano.wallet.api.wallet import Wallet
+from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.events import Event
-from mano.wallet.play.seat import Autonomy
 
 log = logging.getLogger(__name__)
 
@@ -25,9 +25,9 @@ async def play_game(
     """
     async with Wallet.open(home, passphrase, autonomy=None) as wallet:
         wallet.listen(_log)
-        await wallet.connect()
+        await wallet.chain.connect()
         app = await wallet.find(game_id)
-        async with wallet.watching(Autonomy(), app.id), alongside(wallet.raise_alerts()):
+        async with wallet.watch.running(Autonomy(), app.id), alongside(wallet.alerting.run()):
             view = await (await wallet.game(app.id)).play(choose)
         return view.transcript or Transcript.start(view.app.terms())
 

@@ -46,7 +46,7 @@ class GameHandle:
     def caution(self, text: str, seq: int) -> str:
         """What a person should hear before this is signed as move `seq`, if anything."""
         seat = self._seat
-        if not seat.started or seq <= seat.transcript.seq or seat.move_pending:
+        if not seat.started or seq <= seat.transcript.seq or seat.decision.move_pending:
             return ""
         move = actions.compose_move(seat, text, seq)
         return seat.game.caution(seat.transcript.position, move)
@@ -88,8 +88,7 @@ class GameHandle:
 
     def agreement_effect(self) -> str:
         """What a person should hear before they `agree`. It refuses what that would."""
-        if bar := actions.agreement_bar(self._seat):
-            raise bar
+        actions.require_agreeable(self._seat)
         return agreement_effect(self.view)
 
     def agree(self, pays: Pays | None = None) -> None:
@@ -117,9 +116,9 @@ class GameHandle:
         seat, changed, block_time = self._seat, self._core.changed, self._core.info.block_time
         await changed.until(lambda: seat.filer.job.idle)
         if wait and Part.FILING not in seat.troubles:
-            if seat.move_pending and (sent := seat.filer.last):
+            if seat.decision.move_pending and (sent := seat.filer.last):
                 await self._core.confirm(sent.hash, sent)
-                await changed.until(lambda: not seat.move_pending, SEEN_SECONDS)
+                await changed.until(lambda: not seat.decision.move_pending, SEEN_SECONDS)
             elif block_time and not await changed.until(
                 lambda: not (seat.decision.filing or seat.decision.close),
                 FILING_BLOCKS * block_time + 1,

@@ -2,15 +2,21 @@
 
 import sqlite3
 from collections import defaultdict
+from collections.abc import AsyncIterator
 from contextlib import suppress
 
 from mano.channel.accounts import Account
 from mano.channel.apps import App, Status
 from mano.channel.entries import AccountEntry
+from mano.channel.gamefile import GameFile
 from mano.channel.replay import Transcript
 from mano.channel.replies import Refused, Unreachable
 from mano.rules.errors import ManoError
+from mano.wallet.api.export import game_file
 from mano.wallet.api.friends import Friends
+from mano.wallet.api.missed import note_missed_claims
+from mano.wallet.api.view import view_of_ended
+from mano.wallet.api.views.seat import SeatView
 from mano.wallet.api.views.statement import Played, Replay, Score, Statement
 from mano.wallet.play.core import Core, id_digits, match_id
 from mano.wallet.store.archive import Archive
@@ -30,11 +36,8 @@ class History:
             await self._keep(apps)
             await self._friends.meet(apps)
             entries = tuple([entry async for entry in core.node.entries(core.account)])
-        except Unreachable as error:
+        except (Unreachable, Refused) as error:
             return self.kept(str(error))
-        except Refused as refusal:
-            is_old = refusal.reason == "not_found"
-            return self.kept("the node is too old to list entries" if is_old else str(refusal))
         return Statement(self._played(apps, entries), entries)
 
     def kept(self, node_error: str) -> Statement:
@@ -65,6 +68,22 @@ class History:
         secrets = core.keys.secrets(self._genesis_hash, app.id) if core.unlocked else None
         return Replay(game, transcript, secrets)
 
+    async def ended_games(self, most: int | None = None) -> list[SeatView]:
+        """The newest first, without their receipts."""
+        core = self._core
+        mine = core.node.apps(player=core.account, newest_first=True)
+        apps = await first_of(most, (app async for app in mine if app.ended))
+        with suppress(sqlite3.OperationalError):
+            unended = set(core.store.app_ids(unended_under=core.nodes.genesis_hash))
+            await note_missed_claims(core, unseen := [app for app in apps if app.id in unended])
+            for app in unseen:
+                core.store.amend(app.id, ended=True)
+        return [view_of_ended(core, app) for app in apps]
+
+    async def export(self, id_text: str) -> GameFile:
+        """The most of a game that the wallet or the chain holds, even with the node down."""
+        return await game_file(self._core, id_text)
+
     async def _keep(self, apps: list[App]) -> None:
         """Games that ended unwatched, or before a restore. A store that fails only keeps less."""
         archive = self._archive()
@@ -91,6 +110,15 @@ class History:
             scores[other] = score = scores[other].after(app, seat)
             games.append(Played(app, seat, self._friends.name(other), dates.get(app.id), score))
         return tuple(reversed(games))
+
+
+async def first_of(most: int | None, apps: AsyncIterator[App]) -> list[App]:
+    found = []
+    async for app in apps:
+        found.append(app)
+        if len(found) == most:
+            break
+    return found
 
 
 def _length(app: App) -> int:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from mano.channel.apps import App, Status
 from mano.wallet.api.views.seat import Backup, Delivery, Phase, SeatView, StaleClaim
-from mano.wallet.play.actions import resignation_bar
+from mano.wallet.play.actions import why_not_resign
 from mano.wallet.play.core import Core
 from mano.wallet.play.seat import Seat
 from mano.wallet.safety.closing import gives_me_the_pot
@@ -21,7 +21,7 @@ def view_of(seat: Seat) -> SeatView:
     chosen, backups = dict[int, AutoMove](), tuple[Backup, ...]()
     # A store that fails is the seat's to report, and must not end the program that is looking.
     with suppress(sqlite3.Error):
-        chosen, backups = (seat.auto_move, _backups(seat)) if seat.started else (chosen, backups)
+        chosen, backups = (_chosen(seat), _backups(seat)) if seat.started else (chosen, backups)
     agreement = seat.agreements.mine if seat.started else None
     return SeatView(
         app,
@@ -30,12 +30,11 @@ def view_of(seat: Seat) -> SeatView:
         phase,
         transcript=seat.transcript if seat.started else None,
         chosen=chosen,
-        informed=seat.caught_up or not seat.started,
+        informed=seat.links.caught_up or not seat.started,
         awaits_choice=seat.awaits_choice,
-        may_claim=seat.caught_up and decision.may_claim,
-        suggests_claim=seat.caught_up and decision.suggests_claim,
-        may_resign=phase is not Phase.WITHDRAWING
-        and not (record.resigned or resignation_bar(seat)),
+        may_claim=seat.links.caught_up and decision.may_claim,
+        suggests_claim=seat.links.caught_up and decision.suggests_claim,
+        may_resign=phase is not Phase.WITHDRAWING and not (record.resigned or why_not_resign(seat)),
         may_agree=_awaits_agreement(seat),
         why_not_agreed=decision.why_not_agreed,
         agreed=agreement.pays if agreement else None,
@@ -43,7 +42,7 @@ def view_of(seat: Seat) -> SeatView:
         closing=decision.close is not None,
         filing_due=bool(decision.filing or decision.claim_timeout),
         acts=seat.autonomy.acts,
-        done=seat.done,
+        done=seat.decision.done,
         unconfirmed=decision.unconfirmed and core.unlocked,
         deadline=decision.deadline,
         needs=decision.needs,
@@ -53,7 +52,7 @@ def view_of(seat: Seat) -> SeatView:
         stale_claims=_stale_claims(core, app),
         delivery=_delivery(seat),
         backups=backups,
-        backing_up=not seat.towers_idle(),
+        backing_up=not seat.links.towers_idle,
         relay_skipped=unseen and bool(core.relays),
         troubles=tuple(seat.troubles.values()),
         secrets=seat.secrets if core.unlocked else None,
@@ -62,9 +61,15 @@ def view_of(seat: Seat) -> SeatView:
 
 def view_of_ended(core: Core, app: App) -> SeatView:
     """For a list, where replaying the receipts would cost too much."""
-    chosen = {seq: why for seq, (_, why) in core.store.auto_move(app.id).items()}
+    chosen = {seq: why for seq, (_, why) in core.store.automatic_moves(app.id).items()}
     seat, stale = core.seat_in(app), _stale_claims(core, app)
     return SeatView(app, seat, core.info, Phase.ENDED, chosen=chosen, done=True, stale_claims=stale)
+
+
+def _chosen(seat: Seat) -> dict[int, AutoMove]:
+    """The moves that the wallet chose, and that are in the transcript."""
+    moves, chosen = seat.transcript.moves, seat.core.store.automatic_moves(seat.app.id)
+    return {seq: why for seq, (move, why) in chosen.items() if moves[seq - 1 : seq] == [move]}
 
 
 def _stale_claims(core: Core, app: App) -> tuple[StaleClaim, ...]:
@@ -85,10 +90,10 @@ def _phase(seat: Seat) -> Phase:
     if finished:
         return Phase.DECIDED
     if record.resigned:
-        return Phase.RESIGNED if seat.resignation_sent or app.claim else Phase.RESIGNING
+        return Phase.RESIGNED if record.resignation_sent or app.claim else Phase.RESIGNING
     if not seat.started:
         return Phase.STARTING
-    if seat.move_pending:
+    if seat.decision.move_pending:
         return Phase.SENDING
     return Phase.MY_TURN if seat.decision.my_turn else Phase.THEIR_TURN
 
@@ -101,16 +106,20 @@ def _has_won_all(seat: Seat) -> bool:
 def _awaits_agreement(seat: Seat) -> bool:
     """Who has won it all needs only the other's. A seat that is sure is about to give its own."""
     decision = seat.decision
-    about_to = seat.autonomy.acts and (decision.why_not_agreed is None or not seat.towers_idle())
-    return decision.may_agree and seat.caught_up and not (about_to or _has_won_all(seat))
+    about_to = seat.autonomy.acts and (
+        decision.why_not_agreed is None or not seat.links.towers_idle
+    )
+    return decision.may_agree and seat.links.caught_up and not (about_to or _has_won_all(seat))
 
 
 def _delivery(seat: Seat) -> Delivery:
-    if not seat.started or seat.delivered:
+    if not seat.app.channel:
+        return Delivery.ON_ITS_WAY if seat.decision.move_pending else Delivery.DELIVERED
+    if not seat.started or seat.journal.delivered:
         return Delivery.DELIVERED
-    if not seat.app.channel or any(link.opponent_present for link in seat.relays):
+    if seat.links.opponent_present:
         return Delivery.ON_ITS_WAY
-    connected = any(link.connected for link in seat.relays)
+    connected = any(link.connected for link in seat.links.relays)
     return Delivery.OPPONENT_AWAY if connected else Delivery.NO_RELAY
 
 
@@ -118,4 +127,5 @@ def _backups(seat: Seat) -> tuple[Backup, ...]:
     if not seat.app.channel or seat.app.ended:
         return ()
     wanted = ending_in_own_move(seat.transcript, seat.number).seq
-    return tuple(Backup(at.tower, at.seq, at.seq >= wanted, at.problem) for at in seat.backups)
+    stored = (seat.core.store.backup(seat.app.id, url) for url in seat.core.towers)
+    return tuple(Backup(at.tower, at.seq, at.seq >= wanted, at.problem) for at in stored)

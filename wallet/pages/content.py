@@ -31,11 +31,11 @@ def frame(session: Session) -> Json:
     return {
         "address": str(wallet.account),
         "name": wallet.friends.name(wallet.account),
-        "balance": format_amount(wallet.balance),
-        "height": wallet.info.height,
-        "node_error": wallet.node_error and str(wallet.node_error),
-        "faucet": wallet.info.dev,
-        "alerts": [alert.to_json() for alert in wallet.alerts()],
+        "balance": format_amount(wallet.watch.balance),
+        "height": wallet.chain.info.height,
+        "node_error": wallet.chain.node_error and str(wallet.chain.node_error),
+        "faucet": wallet.chain.info.dev,
+        "alerts": [alert.to_json() for alert in wallet.watch.alerts()],
         "failures": [{"number": at, "text": text} for at, text in session.failures.items()],
         "sent": [pending.what for pending in session.pending.values()],
         "my_turns": sum(view.my_turn for view in wallet.games()),
@@ -44,7 +44,7 @@ def frame(session: Session) -> Json:
 
 async def home(session: Session) -> Json:
     wallet, lobby = session.wallet, session.lobby
-    if (error := wallet.node_error) is None:
+    if (error := wallet.chain.node_error) is None:
         try:
             await session.inquiries.answer("lobby", lobby.refresh)
         except ManoError as failure:
@@ -69,7 +69,7 @@ def _app_row(session: Session, app: App, opponent: Account | None) -> Json:
         "channel": app.channel,
         "stake": format_amount(app.stake),
         "prize": prize(app.game, app.stake),
-        "window": span(app.window, session.wallet.info.block_time) if app.pace > 1 else None,
+        "window": span(app.window, session.wallet.chain.info.block_time) if app.pace > 1 else None,
         "opponent": opponent and str(opponent),
         "opponent_name": session.wallet.friends.name(opponent),
     }
@@ -103,7 +103,7 @@ async def game(session: Session, app_id: int) -> Json:
         return {"id": short_id(app_id), "absent": str(error)}
     if view.app.status is Status.CANCELLED and session.awaited(app_id):
         return {"id": short_id(app_id), "absent": "Their offer came first, and you are joining it."}
-    invitation = wallet.invitation(app_id) if view.phase is Phase.OFFERED else None
+    invitation = wallet.chain.invitation(app_id) if view.phase is Phase.OFFERED else None
     if view.over or not wallet.friends.has_met([view.app]):
         session.lobby.fill_in()
     return {
@@ -143,7 +143,7 @@ def picture(view: SeatView) -> Json:
 
 
 def _invitation(session: Session, invitation: Invitation) -> Json:
-    link = invitation.link(session.wallet.info.page)
+    link = invitation.link(session.wallet.chain.info.page)
     return {
         "text": str(invitation),
         "link": link,

@@ -22,9 +22,11 @@ class Past:
         self._replay: Replay | None = None
 
     async def statement(self) -> Json:
-        history, error = self._wallet.history, self._wallet.node_error
+        history, error = self._wallet.history, self._wallet.chain.node_error
         async with self._reading:
-            if self._read[0] != (standing := (self._wallet.info.height, error and str(error))):
+            if self._read[0] != (
+                standing := (self._wallet.chain.info.height, error and str(error))
+            ):
                 statement = history.kept(str(error)) if error else await history.statement()
                 shown = statement.to_json()
                 entries, games = shown["entries"] or [], shown["games"]

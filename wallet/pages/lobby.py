@@ -35,19 +35,19 @@ class Lobby:
     async def refresh(self) -> None:
         wallet = self._wallet
         async with self._reading:
-            height, ends = wallet.info.height, self._ends
+            height, ends = wallet.chain.info.height, self._ends
             if self._offers_at != height:
                 offers = await wallet.lobby(MOST_OFFERS)
                 self.offers = [app for app in offers if wallet.account not in app.players]
                 self._offers_at = height
             if self._ends_listed != ends:
-                self.ended = await wallet.ended_games(MOST_ENDED)
+                self.ended = await wallet.history.ended_games(MOST_ENDED)
                 self._ends_listed = ends
 
     def fill_in(self) -> None:
         """Bring the lists up to this moment, with names and scores, and keep no page waiting."""
         wallet = self._wallet
-        now = wallet.info.height, self._ends, [view.app.status for view in wallet.games()]
+        now = wallet.chain.info.height, self._ends, [view.app.status for view in wallet.games()]
         if self._added_at != now:
             self._added_at = now
             self._adding.request()

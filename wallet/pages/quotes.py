@@ -32,7 +32,7 @@ class Quotes:
 
     async def show(self, proposal: Proposal, against: Account | None) -> Json:
         self._require_no_hindrance()
-        quote, info = await proposal(), self._wallet.info
+        quote, info = await proposal(), self._wallet.chain.info
         crossing = [CROSSING] if quote.reserved_for else []
         name = secrets.token_hex(8)
         self._shown[name] = proposal
@@ -74,7 +74,7 @@ async def invited_app(wallet: BaseWallet, text: str) -> App:
     if not Invitation.resembles(text):
         return await wallet.find(text)
     invitation = Invitation.parse(text)
-    if invitation.genesis_hash != wallet.info.genesis_hash:
+    if invitation.genesis_hash != wallet.chain.info.genesis_hash:
         raise ManoError(
             f"this invitation is to another chain, at {invitation.node}: open its link, or stop "
             "this wallet and give it to `mano join`",

@@ -97,12 +97,12 @@ async def replay(session: Session, game_id: str, seq: str | None) -> Json:
 @route("GET", "/catalog")
 async def catalog(session: Session) -> Json:
     verifiable = {"schemes": subject_forms(), "most_file_bytes": MOST_FILE_BYTES}
-    return {**offerable(session.wallet.info, session.in_tab), **verifiable}
+    return {**offerable(session.wallet.chain.info, session.in_tab), **verifiable}
 
 
 @route("POST", "/faucet")
 async def faucet(session: Session, body: Fields) -> Json:
-    paid = await session.wallet.faucet()
+    paid = await session.wallet.chain.faucet()
     session.start_pending(Pending("The faucet's payment"), partial(session.wallet.confirm, paid))
     return {}
 
@@ -126,7 +126,7 @@ async def quote_an_offer(session: Session, body: Fields) -> Json:
     address = _text(body, "opponent").strip()
     opponent = parse_address(address) if address else None
     wallet, typed = session.wallet, body.optional("window", partial(_text, body)) or ""
-    window = blocks_in(typed, wallet.info.block_time) if typed.strip() else WINDOW
+    window = blocks_in(typed, wallet.chain.info.block_time) if typed.strip() else WINDOW
     quote = partial(wallet.quote_offer, game, stake, opponent, channel=channel, window=window)
     return await session.quotes.show(quote, opponent)
 
@@ -220,7 +220,7 @@ async def round_to_verify(session: Session, game_id: str, nonce: str) -> Json:
 @route("GET", f"{_GAME}/file")
 async def game_file(session: Session, game_id: str) -> Json:
     """As text, since a page's numbers would round any that is long."""
-    return {"text": json.dumps((await session.wallet.export(game_id)).to_json(), indent=2)}
+    return {"text": json.dumps((await session.wallet.history.export(game_id)).to_json(), indent=2)}
 
 
 @route("POST", "/pays")

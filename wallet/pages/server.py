@@ -39,8 +39,8 @@ async def serving_pages(
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(bind_loopback(endpoint))
         session, access = Session(wallet, say), Access(Endpoint.of(listener), public_url)
-        await stack.enter_async_context(wallet.watching(autonomy))
-        await stack.enter_async_context(alongside((raise_alerts or wallet.raise_alerts)()))
+        await stack.enter_async_context(wallet.watch.running(autonomy))
+        await stack.enter_async_context(alongside((raise_alerts or wallet.alerting.run)()))
         stack.push_async_callback(session.close)
         session.resume()
         stack.callback(tell_risks, session)

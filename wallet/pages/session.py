@@ -46,7 +46,7 @@ class Session:
         self.inquiries = Inquiries(wallet.changed)
         self.past = Past(wallet)
         self.pending: dict[asyncio.Task[None], Pending] = {}
-        self.offered = wallet.page_offers()
+        self.offered = wallet.spending.page_offers()
         """Offers made from a page, which are withdrawn when the session ends."""
         self.moved: dict[int, int] = {}
         """Offers that gave way to the opponent's, which they crossed."""
@@ -61,7 +61,7 @@ class Session:
 
     def _hear(self, event: Event | Alert) -> None:
         if not isinstance(event, Alert) and event.app_id is not None:
-            self.news.append((self.wallet.info.height, event))
+            self.news.append((self.wallet.chain.info.height, event))
 
     def awaited(self, app_id: int) -> Pending | None:
         return next((one for one in self.pending.values() if one.app_id == app_id), None)
@@ -73,7 +73,7 @@ class Session:
                 await self._uncross(sent.id, force)
 
         self.offered.add(sent.id)
-        self.wallet.note_page_offer(sent.id)
+        self.wallet.spending.note_page_offer(sent.id)
         self.start_pending(Pending("Your offer", sent.id), wait)
 
     def resume(self) -> None:

@@ -19,8 +19,8 @@ async def withdraw_offers(session: Session) -> None:
     if withdrawn := mine():
         session.say("withdrawing the offers made here, which takes a block")
         for app_id in withdrawn:
-            wallet.withdraw(app_id)
-        seconds = max(BLOCKS_TO_WAIT * wallet.info.block_time, LEAST_WAIT_SECONDS)
+            wallet.spending.withdraw(app_id)
+        seconds = max(BLOCKS_TO_WAIT * wallet.chain.info.block_time, LEAST_WAIT_SECONDS)
         await wallet.changed.until(lambda: not mine(), seconds)
         for view in wallet.games():
             if view.app.id in withdrawn and view.join_overtook:
@@ -39,7 +39,7 @@ def tell_risks(session: Session) -> None:
     windows = {view.id: view.app.window for view in session.wallet.games()}
 
     def window(name: str) -> str:
-        return span(windows.get(name, WINDOW), session.wallet.info.block_time)
+        return span(windows.get(name, WINDOW), session.wallet.chain.info.block_time)
 
     offers = _open_offers(session)
     games = {view.app.id for view in session.wallet.games() if view.filing_due or not view.over}

@@ -13,7 +13,8 @@ from mano.wallet.play.core import needs_upgrade
 from mano.wallet.play.seat import Seat
 from mano.wallet.safety import drafts
 from mano.wallet.safety.closing import can_close
-from mano.wallet.safety.decide import may_concede, without_unsynced
+from mano.wallet.safety.decide import without_unsynced
+from mano.wallet.safety.giving import agreement_obstacle, resignation_obstacle
 from mano.wallet.safety.situation import Decision, Doubt, Obstacle
 from mano.wallet.safety.worth import pot_to
 
@@ -27,6 +28,14 @@ _OBSTACLES = {
     Obstacle.CLAIMED: "a claim of {app.claim.final_seq} receipts already stands",
     Obstacle.RESIGNED: "you have resigned this game",
     Obstacle.CLOSING: "the opponent has resigned, and the pot is yours without another move",
+    Obstacle.NOT_MOVED: (
+        "on chain, a game's creator can resign only once a move of theirs is in a block"
+    ),
+    Obstacle.REVEAL_OWED: (
+        "the opponent owes a reveal, and resigning now would pay them even for a lie"
+    ),
+    Obstacle.NOT_CHANNEL: "a game on chain is paid as soon as it ends",
+    Obstacle.NOT_FINISHED: "the game has no result to agree to yet: to give it up, resign",
     Obstacle.UNHEARD: (
         "no relay or tower has confirmed its moves since this wallet started, so it may be an old "
         "copy: bring one back, or play without them by --relay none --tower none"
@@ -43,7 +52,7 @@ def compose_move(seat: Seat, text: str, seq: int | None = None) -> bytes:
     """The legal move that `text` means now. `seq` pins the position that it was meant for."""
     seat.review()
     if obstacle := seat.decision.obstacle:
-        raise ManoError(_OBSTACLES[obstacle], obstacle.value)
+        raise _refusal(obstacle)
     if seq not in (None, seat.transcript.seq + 1):
         raise ManoError(
             f"the next move is number {seat.transcript.seq + 1}, not {seq}", "wrong_seq"
@@ -99,7 +108,7 @@ async def settlements_now(seat: Seat) -> list[Transaction]:
     """For a player who will not wait: an override, a result or a claim, and then any close."""
     core, failure = seat.core, None
     try:
-        await seat.release_all()
+        await seat.links.release_all()
     except sqlite3.Error as error:
         failure = error
     decision = _without_patience(seat)
@@ -127,28 +136,21 @@ def _without_patience(seat: Seat) -> Decision:
     return decision if decision.sends else replace(decision, filing=seat.transcript)
 
 
-def agreement_bar(seat: Seat) -> ManoError | None:
-    """Why the player cannot agree to a result now."""
-    app = seat.app
-    if app.ended:
-        return ManoError(_OBSTACLES[Obstacle.OVER], Obstacle.OVER.value)
-    if not app.channel:
-        return ManoError("a game on chain is paid as soon as it ends", "not_channel")
-    if not can_close(app, seat.core.info.protocol):
+def _refusal(obstacle: Obstacle) -> ManoError:
+    if obstacle is Obstacle.NEEDS_UPGRADE:
         return needs_upgrade("closing by agreement")
-    if seat.record.resigned:
-        return ManoError(_OBSTACLES[Obstacle.RESIGNED], Obstacle.RESIGNED.value)
-    if not (seat.started and seat.transcript.position.finished):
-        message = "the game has no result to agree to yet: to give it up, resign"
-        return ManoError(message, "not_finished")
-    return None
+    return ManoError(_OBSTACLES[obstacle], obstacle.value)
+
+
+def require_agreeable(seat: Seat) -> None:
+    if obstacle := agreement_obstacle(seat.app, seat.core.info.protocol, seat.decision):
+        raise _refusal(obstacle)
 
 
 def agree(seat: Seat, meant: Pays | None = None) -> None:
     """Agree to the result as this wallet holds it, whatever its doubts. It is safe to repeat."""
     seat.review()
-    if bar := agreement_bar(seat):
-        raise bar
+    require_agreeable(seat)
     pays, given = seat.app.price(seat.transcript.position), seat.agreements.mine
     if meant not in (None, pays):
         raise ManoError("the result has changed since it was shown: look again", "wrong_pay")
@@ -157,21 +159,8 @@ def agree(seat: Seat, meant: Pays | None = None) -> None:
         seat.review()
 
 
-def resignation_bar(seat: Seat) -> ManoError | None:
-    """Why the player can neither withdraw nor concede now."""
-    app = seat.app
-    if app.ended or (seat.started and seat.transcript.position.finished):
-        return ManoError(_OBSTACLES[Obstacle.OVER], Obstacle.OVER.value)
-    if app.status is not Status.OPEN and not may_concede(app, seat.number):
-        message = "on chain, a game's creator can resign only once a move of theirs is in a block"
-        return ManoError(message, "not_moved")
-    if seat.decision.close:
-        return ManoError(_OBSTACLES[Obstacle.CLOSING], Obstacle.CLOSING.value)
-    paid_at_once = seat.started and seat.core.info.protocol >= 2
-    if paid_at_once and seat.game.owes_reveal(seat.transcript.position, 1 - seat.number):
-        message = "the opponent owes a reveal, and resigning now would pay them even for a lie"
-        return ManoError(message, "reveal_owed")
-    return None
+def why_not_resign(seat: Seat) -> Obstacle | None:
+    return resignation_obstacle(seat.app, seat.number, seat.core.info.protocol, seat.decision)
 
 
 def resign(seat: Seat, *, withdraw: bool) -> Transaction | None:
@@ -183,8 +172,8 @@ def resign(seat: Seat, *, withdraw: bool) -> Transaction | None:
     core, app = seat.core, seat.app
     if withdraw and app.status is Status.ACTIVE:
         raise ManoError("someone has joined: the offer is now a game", "not_open")
-    if bar := resignation_bar(seat):
-        raise bar
+    if obstacle := why_not_resign(seat):
+        raise _refusal(obstacle)
     offer = app.status is Status.OPEN
     if offer:
         core.withdraw(app.id)

@@ -1,5 +1,6 @@
 """The agreements of one game: mine, which is stored before it is sent, and the opponent's."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from mano.channel.agreements import Agreement
@@ -10,6 +11,11 @@ from mano.rules.errors import ManoError
 from mano.wallet.play.core import Core
 from mano.wallet.play.journal import Journal
 from mano.wallet.safety.closing import kept_agreement
+from mano.wallet.safety.situation import Decision
+
+AGREEMENT_SECONDS = 3
+"""How long a seat whose result is filed stays for the agreement of an opponent who is there."""
+CLOSE_BLOCKS = 2
 
 
 def give(core: Core, app: App, pays: Pays, **changes: bool) -> None:
@@ -56,3 +62,24 @@ class Agreements:
 
     def _is_valid(self, agreement: Agreement) -> bool:
         return agreement.is_valid(self._core.info.genesis_hash, self._journal.terms)
+
+
+class CloseWait:
+    """The one wait for an agreement, and then for its close. The window pays what they do not."""
+
+    def __init__(
+        self, core: Core, present: Callable[[], tuple[App, Decision]], review: Callable[[], None]
+    ) -> None:
+        self._core, self._present, self._review = core, present, review
+        self.over = False
+        self.job = core.tasks.job("the wait for an agreement", self._wait)
+
+    async def _wait(self) -> None:
+        until, present = self._core.changed.until, self._present
+        if self.over:
+            return
+        if await until(lambda: present()[1].close, AGREEMENT_SECONDS):
+            seconds = AGREEMENT_SECONDS + CLOSE_BLOCKS * self._core.info.block_time
+            await until(lambda: present()[0].ended, seconds)
+        self.over = True
+        self._review()

@@ -37,7 +37,7 @@ def wallet_alerts(core: Core, failures: Mapping[int, Exception], patient: bool) 
 def seat_alerts(seat: Seat, patient: bool) -> Iterator[Alert]:
     core, decision = seat.core, seat.decision
     about = seat.app, core.account, decision.deadline, core.info
-    if seat.caught_up or not seat.started:
+    if seat.links.caught_up or not seat.started:
         for need in decision.needs:
             if core.unlocked or need not in _ONLY_FOR_A_KEY:
                 yield Alert.of_need(need, *about)
@@ -47,8 +47,10 @@ def seat_alerts(seat: Seat, patient: bool) -> Iterator[Alert]:
         yield Alert.of_stall(why, *about)
     # One failed visit may be a restart, and a tower that was due no move lacks none.
     has_moves = seat.started and ending_in_own_move(seat.transcript, seat.number).seq > 0
-    excused = [link.url for link in seat.towers if not has_moves or (patient and link.failures < 2)]
-    excused += [Part.TOPIC] if patient and seat.topic.failures < 2 else []
+    excused = [
+        link.url for link in seat.links.towers if not has_moves or (patient and link.failures < 2)
+    ]
+    excused += [Part.TOPIC] if patient and seat.links.topic.failures < 2 else []
     troubles = {at: trouble for at, trouble in seat.troubles.items() if at not in excused}
     yield from _of_troubles(core, troubles)
 

@@ -40,6 +40,7 @@ class Core:
         keys: KeySource | None,
         platform: Platform,
         report: Callable[[Event], None] = lambda event: None,
+        changed: Notifier | None = None,
     ) -> None:
         self.account = account
         self._keys = keys
@@ -47,7 +48,7 @@ class Core:
         self.report = report
         self.settings = platform.settings()
         self.store = WalletStore(platform.disk)
-        self.changed = Notifier()
+        self.changed = changed or Notifier()
         self.tasks = Supervisor(self.changed)
         self.troubles = Troubles(None, report)
         self.staked: set[int] = set()

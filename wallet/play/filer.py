@@ -11,7 +11,7 @@ from mano.wallet.play.core import Core
 from mano.wallet.play.events import Part, Sending, Sent, Troubles
 from mano.wallet.safety import drafts
 from mano.wallet.safety.decide import without_unsynced
-from mano.wallet.safety.situation import Decision, Obstacle
+from mano.wallet.safety.situation import Decision
 
 _LOST_CLOSE = (*LOST_RACE, "superseded", "wrong_pay")
 """Another close waits already, or the claim has changed."""
@@ -43,7 +43,7 @@ class Filer:
 
     def follow(self, app: App, decision: Decision | None) -> None:
         """Send what this decision calls for, and nothing of an earlier one."""
-        if decision and (decision.sends or move_pending(app, decision)):
+        if decision and (decision.sends or decision.move_pending):
             self._wanted = app, decision
             self.job.request()
         else:
@@ -114,7 +114,7 @@ class Filer:
         ):
             if wanted:
                 due.append((self._sign(draft(app, date)), Sent(app.id, kind)))
-        if move_pending(app, decision) and (move := self._app_move(app)):
+        if decision.move_pending and (move := self._app_move(app)):
             due.append((move, Sent(app.id, Sending.MOVE, app.seq + 1)))
         return due
 
@@ -135,8 +135,3 @@ class Filer:
                 transaction = core.sign(drafts.app_move(app, move, date))
                 core.store.keep_app_move(app.id, seq, transaction)
         return transaction
-
-
-def move_pending(app: App, decision: Decision) -> bool:
-    """A move of a game on chain is signed, and not in a block yet."""
-    return not app.channel and decision.obstacle is Obstacle.ALREADY_SIGNED

@@ -39,6 +39,10 @@ class Journal:
         known = max(self.record.delivered, self.acknowledged)
         return self.transcript.position.turn == self.seat or known >= self.transcript.seq
 
+    def signed_moves(self) -> dict[int, bytes]:
+        """All that the key has signed here, by `seq`, once the game is finished. Else none."""
+        return self._store.signed(self.terms.app_id) if self.transcript.position.finished else {}
+
     def reload(self) -> None:
         """Catch up with what other processes have written."""
         self.record = self._read_record()

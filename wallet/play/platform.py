@@ -52,10 +52,6 @@ class TowerApi(Protocol):
 class RelaySocket(Protocol):
     """Both calls raise `ManoError` once the connection is lost."""
 
-    @property
-    def knows_agreements(self) -> bool:
-        """Whether the relay has named the subprotocol that has the `Agree` frame."""
-
     async def send(self, frame: Frame) -> None: ...
 
     async def recv(self) -> Frame: ...

@@ -51,7 +51,6 @@ class RelayLink:
 
     def _reset(self) -> None:
         self.connected = False
-        self.knows_agreements = False
         self.opponent_present = False
         self.opponent_has: int | None = None
         self._sent = 0
@@ -101,7 +100,6 @@ class RelayLink:
             await asyncio.sleep(backoff)
 
     async def _converse(self, socket: RelaySocket) -> None:
-        self.knows_agreements = socket.knows_agreements
         async with asyncio.timeout(LOGIN_SECONDS):
             await socket.send(self._login(await _next_frame(socket)))
             while not self.connected:
@@ -205,7 +203,7 @@ class RelayLink:
     async def _due(self) -> list[frames.Frame]:
         seat, due = self._journal.seat, list[frames.Frame]()
         flush, resigned = self._flush_wanted, self._journal.record.resigned
-        agreement = self._agreements.mine if self.knows_agreements else None
+        agreement = self._agreements.mine
         transcript = await self._release()
         self._flush_wanted &= not flush
         # A move that I have not answered travels with my answer, unless someone lacks it.

@@ -12,10 +12,11 @@ from mano.service.chain.tracker import Snapshot, Tracker
 from mano.service.chain.worstcase import Shown
 from mano.service.runtime.tasks import alongside, stop
 from mano.wallet.play.alerts import seat_alerts, wallet_alerts
+from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Ended, Part
 from mano.wallet.play.provenance import require_own_chain
-from mano.wallet.play.seat import Autonomy, Seat
+from mano.wallet.play.seat import Seat
 from mano.wallet.store.archive import Archive
 
 RETRY_SECONDS = 1.0
@@ -111,7 +112,7 @@ class Watcher:
             self.core.report(Ended(app, seat.number))
 
     def _caught_up(self) -> bool:
-        return all(seat.caught_up or not seat.started for seat in self.seats.values())
+        return all(seat.links.caught_up or not seat.started for seat in self.seats.values())
 
     async def catch_up(self) -> None:
         await self.core.changed.until(self._caught_up)

@@ -7,7 +7,7 @@ from mano.channel.replay import Transcript
 from mano.wallet.safety.closing import can_close, gives_me_the_pot, with_closing
 from mano.wallet.safety.doubt import doubt_after, is_collecting, may_be_behind, present_doubt
 from mano.wallet.safety.forks import ending_in_own_move, take_in_claim
-from mano.wallet.safety.leaving import may_leave
+from mano.wallet.safety.leaving import awaits_close, may_leave
 from mano.wallet.safety.situation import (
     AutoMove,
     Decision,
@@ -36,7 +36,8 @@ def decide(now: Situation) -> Decision:
     if doubt is not now.doubt:
         now = replace(now, doubt=doubt)
     decision = _for_a_seat(now, transcript)
-    return replace(decision, may_leave=True) if may_leave(now, decision) else decision
+    leaves, waits = may_leave(now, decision), awaits_close(now, decision)
+    return replace(decision, may_leave=leaves, awaits_close=waits) if leaves or waits else decision
 
 
 def _for_a_seat(now: Situation, transcript: Transcript | None) -> Decision:
@@ -120,6 +121,7 @@ def _for_a_game(now: Situation, transcript: Transcript) -> Decision:
         move,
         filing,
         claim_timeout,
+        move_pending=obstacle is Obstacle.ALREADY_SIGNED and not now.app.channel,
         needs=tuple(need for need, holds in needs.items() if holds),
         deadline=deadline,
         claim_obstacle=claim_obstacle,

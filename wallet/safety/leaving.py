@@ -2,8 +2,9 @@
 
 from mano.channel.replay import Transcript
 from mano.rules.game import Outcome
+from mano.wallet.safety.closing import can_close
 from mano.wallet.safety.doubt import may_be_behind
-from mano.wallet.safety.situation import Decision, Situation
+from mano.wallet.safety.situation import Decision, Obstacle, Situation
 from mano.wallet.safety.worth import worth
 
 LOSER_WAITS = 20
@@ -20,6 +21,16 @@ def may_leave(now: Situation, decision: Decision) -> bool:
     if transcript is None or not transcript.position.finished or may_be_behind(now):
         return False
     return _nothing_is_left_to_lose(now, transcript, decision)
+
+
+def awaits_close(now: Situation, decision: Decision) -> bool:
+    """Whether all is filed, and a close or an agreement to the result could be on its way."""
+    if decision.obstacle is not Obstacle.OVER or now.app.ended or now.waited_for_close:
+        return False
+    if decision.close:
+        return not decision.filing
+    filed = now.app.claim is not None and now.app.claim.outcome is not Outcome.ONGOING
+    return filed and now.opponent_present and can_close(now.app, now.protocol)
 
 
 def _nothing_is_left_to_lose(now: Situation, transcript: Transcript, decision: Decision) -> bool:

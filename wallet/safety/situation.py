@@ -1,7 +1,7 @@
 """What the safety rules are told, and what they answer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 
 from mano.channel.agreements import Agreement
@@ -80,10 +80,12 @@ class Situation:
     """My transcript, up to the last move that this very process signed."""
     towers_asked: tuple[Transcript | None, ...] = ()
     """For each of my towers, the transcript that I held when it was last asked for its own."""
+    opponent_present: bool = False
+    waited_for_close: bool = False
 
 
 class Obstacle(StrEnum):
-    """Why no move, or no claim, may be signed now, even if a person asks."""
+    """Why a move, claim, resignation or agreement may not be signed now, even if a person asks."""
 
     NOT_STARTED = "not_active"
     OVER = "game_over"
@@ -96,6 +98,11 @@ class Obstacle(StrEnum):
     MY_TURN = "my_turn"
     TOO_EARLY = "too_early"
     CLAIMED = "not_higher"
+    NOT_MOVED = "not_moved"
+    REVEAL_OWED = "reveal_owed"
+    NOT_CHANNEL = "not_channel"
+    NEEDS_UPGRADE = "needs_upgrade"
+    NOT_FINISHED = "not_finished"
 
 
 class AutoMove(StrEnum):
@@ -154,6 +161,9 @@ class Decision:
     filing: Transcript | None = None
     """What to file. It is proposed again on every block until the claim shows it (rule 4)."""
     claim_timeout: bool = False
+    _: KW_ONLY
+    move_pending: bool = False
+    """A move of a game on chain is signed, and is sent until it is in a block."""
     withdraw: bool = False
     concede: bool = False
     agree: Pays | None = None
@@ -173,12 +183,18 @@ class Decision:
     resignation: Resignation | None = None
     may_leave: bool = False
     """Nothing need watch this game any longer."""
+    awaits_close: bool = False
+    """But a close could pay sooner, and is worth a moment."""
     unconfirmed: bool = False
     """The game looks finished, to a store that may be behind."""
 
     @property
     def my_turn(self) -> bool:
         return self.obstacle in (None, Obstacle.RESTORED, Obstacle.UNHEARD)
+
+    @property
+    def done(self) -> bool:
+        return self.may_leave and not self.awaits_close
 
     @property
     def thinks(self) -> bool:

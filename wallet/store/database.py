@@ -329,7 +329,7 @@ class WalletStore:
         if not self._db.execute(query, (app_id, seq, move, why)).rowcount:
             raise ManoError(f"this wallet has already signed move {seq}", "already_signed")
 
-    def auto_move(self, app_id: int) -> dict[int, tuple[bytes, AutoMove]]:
+    def automatic_moves(self, app_id: int) -> dict[int, tuple[bytes, AutoMove]]:
         """The moves that the wallet chose, by `seq`."""
         query = "SELECT seq, move, unasked FROM signed WHERE app_id = ? AND unasked IS NOT NULL"
         return {seq: (move, AutoMove(why)) for seq, move, why in self._db.execute(query, (app_id,))}

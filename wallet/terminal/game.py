@@ -35,8 +35,8 @@ async def play_in_terminal(
 ) -> SeatView:
     """Watch a game, and play it until it is `done` or the player leaves."""
     async with (
-        wallet.watching(replace(autonomy, attended=not autonomy.bot), app_id, patient=True),
-        alongside(wallet.raise_alerts()),
+        wallet.watch.running(replace(autonomy, attended=not autonomy.bot), app_id, patient=True),
+        alongside(wallet.alerting.run()),
     ):
         game = await wallet.game(app_id)
         with suppress(Left):

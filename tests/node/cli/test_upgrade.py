@@ -80,10 +80,9 @@ def test_it_warns_and_asks_and_a_no_changes_nothing(folder):
     assert again.stdout == '{"protocol_version": 2, "upgraded": false}\n'
 
 
-def test_new_chains_are_version_2_unless_asked(tmp_path):
+def test_new_chains_need_no_upgrade(tmp_path):
     invoke("init", "--data", tmp_path / "new", "--dev")
-    invoke("init", "--data", tmp_path / "old", "--dev", "--protocol", 1)
-    assert [upgrade_chain(tmp_path / name) for name in ("new", "old")] == [False, True]
+    assert not upgrade_chain(tmp_path / "new")
 
 
 def test_only_a_stopped_producer_is_upgraded(folder):

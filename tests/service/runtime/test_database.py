@@ -128,15 +128,13 @@ def notes_in_a_copy(path):
     return notes(shutil.copy(path, path.with_name("copy.db")), SINGLE)
 
 
-@pytest.mark.parametrize("before", ["nothing", "a log left by a crash", "a log in use"])
+@pytest.mark.parametrize("before", ["nothing", "a log left by a crash"])
 def test_a_single_file_has_every_commit_while_it_is_open(path, before):
     with closing(connect(path.with_name("old.db"), FIRST)) as old:
         old.execute("INSERT INTO notes VALUES ('old')")
         if before == "a log left by a crash":
             for suffix in ("", "-wal"):
                 shutil.copy(path.with_name(f"old.db{suffix}"), f"{path}{suffix}")
-        elif before == "a log in use":
-            path = path.with_name("old.db")
         with closing(connect(path, SINGLE)) as one, closing(connect(path, SINGLE)) as other:
             one.execute("INSERT INTO notes VALUES ('one')")
             other.execute("INSERT INTO notes VALUES ('other')")

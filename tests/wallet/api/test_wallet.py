@@ -15,6 +15,7 @@ from mano.service.runtime.tasks import stop
 from mano.wallet import Alert, Funds, Phase, Settings, Wallet, play_game
 from mano.wallet.api.views.report import seat_report
 from mano.wallet.api.views.status import what_happens_next
+from mano.wallet.api.wallet import account_in
 from mano.wallet.play.events import Moved, OpponentResigned
 from tests.kit.world import FEE, PASSPHRASE, ZBC, alternate
 from tests.scenarios.conftest import on_version_1
@@ -54,7 +55,7 @@ async def test_a_program_goes_from_an_offer_to_the_payout(world):
         winner, game = ((one, offered), (other, joined))[views[0].transcript.position.winner_seat]
         ended = await game.until(lambda view: view.phase is Phase.ENDED)
         assert what_happens_next(ended) == "You won, and were paid 1.98 ZBC."
-        assert [view.id for view in await winner.ended_games()] == [ended.id]
+        assert [view.id for view in await winner.history.ended_games()] == [ended.id]
 
 
 async def test_a_game_is_staked_and_begun_through_two_nodes(world):
@@ -68,7 +69,7 @@ async def test_a_game_is_staked_and_begun_through_two_nodes(world):
             joined = await other.join(offered.view.app)
         world.mine(2)
         views = [await game.until(lambda view: view.transcript) for game in (offered, joined)]
-        assert sorted(view.my_turn for view in views) == [False, True] and not one.alerts()
+        assert sorted(view.my_turn for view in views) == [False, True] and not one.watch.alerts()
 
 
 @pytest.mark.parametrize(
@@ -98,7 +99,7 @@ async def test_a_created_wallet_is_restored_from_its_words(world, tmp_path):
     words = Wallet.create(tmp_path / "new", "secret", settings)
     Wallet.restore(tmp_path / "again", "other", settings, words.upper())
     async with Wallet.open(tmp_path / "again") as wallet:
-        assert wallet.account == Wallet.account_in(tmp_path / "new")
+        assert wallet.account == account_in(tmp_path / "new")
         assert not wallet.unlocked and await wallet.funds() == Funds(0, 0, 0)
     for home, given, reason in ("new", words, "wallet_exists"), ("none", "", "bad_words"):
         with pytest.raises(ManoError) as refusal:
@@ -156,7 +157,7 @@ async def test_a_listener_that_fails_keeps_no_claim_from_its_answer(world, table
         await asyncio.to_thread(cheat.file, cheat.transcript(game_id))
         await first(wallet, Moved)
         await asyncio.to_thread(world.claim, game_id, 5)
-        assert not {"not_watched", "storage"} & {alert.kind for alert in wallet.alerts()}
+        assert not {"not_watched", "storage"} & {alert.kind for alert in wallet.watch.alerts()}
 
 
 async def test_a_store_that_cannot_be_read_does_not_end_whoever_draws_the_games(table):

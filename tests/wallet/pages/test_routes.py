@@ -56,7 +56,9 @@ class Table:
 
     async def mine(self, world, blocks=1):
         height = world.mine(blocks)
-        await self.until(lambda: self.wallet.info.height >= height and not self.session.pending)
+        await self.until(
+            lambda: self.wallet.chain.info.height >= height and not self.session.pending
+        )
 
     def has_sent(self, kind):
         return any(getattr(event, "kind", None) == kind for _, event in self.session.news)
@@ -107,9 +109,9 @@ async def test_a_lost_race_is_told_in_words_and_is_free_if_it_could_be_known(wor
     async with at_table(players[1]) as late, at_table(players[2]) as slow:
         app = await late.wallet.find(offered)
         quotes = [await table.wallet.quote_join(app) for table in (late, slow)]
-        signed = await late.wallet.sign(quotes[0])
+        signed = await late.wallet.spending.sign(quotes[0])
         await join(players[0], offered)
-        await late.wallet.submit(quotes[0], signed)
+        await late.wallet.spending.submit(quotes[0], signed)
         world.mine()
         lost = await refusal(late.wallet.confirm(signed))
         assert (lost.reason, str(lost)) == (
@@ -236,8 +238,10 @@ async def test_a_turn_on_chain_is_no_alarm_until_half_its_time_has_gone(world):
     async with at_table(opener) as mine:
         for blocks, alarming in (119, False), (1, True):
             world.mine(blocks)
-            await mine.wallet._watcher.look()
-            assert [alert.kind for alert in mine.wallet.alerts()] == ["move_needed"] * alarming
+            await mine.wallet.watch.watcher.look()
+            assert [alert.kind for alert in mine.wallet.watch.alerts()] == [
+                "move_needed"
+            ] * alarming
             assert (await mine.page(game_id))["clock"]["against_me"] is alarming
 
 

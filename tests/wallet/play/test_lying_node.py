@@ -11,8 +11,8 @@ from mano.channel.replies import Effect, Progress, TransactionStatus
 from mano.rules.casino.match import Casino
 from mano.rules.casino.terms import SHOWDOWN
 from mano.service.chain.proofs import STAKES_SECONDS
+from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.core import SETTINGS_SECONDS
-from mano.wallet.play.seat import Autonomy
 from mano.wallet.play.stakes import quote_join
 from mano.wallet.safety import drafts
 from mano.wallet.safety.leaving import LOSER_WAITS
@@ -256,7 +256,7 @@ def test_a_narrow_loser_stays_at_the_table_until_the_result_is_filed(stage):
     scene = narrow_loss(stage, dropped_until=1_000)
     scene.mine(LOSER_WAITS)
     done = []
-    scene.do(lambda seat: done.append(seat.done))
+    scene.do(lambda seat: done.append(seat.decision.done))
     assert scene.seat.decision.filing and done == [False]
 
 

@@ -13,8 +13,8 @@ from mano.wallet.terminal.commands import options
 from mano.wallet.terminal.commands.invitation import wallet_for
 from mano.wallet.terminal.commands.options import Call, Key
 from mano.wallet.terminal.screen import Screen
-from tests.kit.programs import run
 from tests.kit.world import PASSPHRASE, call
+from tests.node.live import new_chain
 from tests.scenarios.terminal import Terminal
 
 
@@ -66,7 +66,7 @@ def test_a_person_is_told_that_a_hung_node_is_being_waited_for(world):
 
 
 def test_a_host_upgrades_an_old_chain_only_on_a_typed_yes(tmp_path):
-    run("mano-node", "init", "--data", tmp_path / "node", "--dev", "--protocol", 1)
+    new_chain(tmp_path / "node", protocol=1)
     (tmp_path / "page").touch()  # Spares the time that writing the page takes.
     for answer, protocol in ("", 1), ("y", 2):
         with Terminal("host", "--data", tmp_path, "--listen", "127.0.0.1:0") as host:

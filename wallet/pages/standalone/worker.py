@@ -100,22 +100,22 @@ class Worker:
         wallet = BaseWallet(
             keys.signer.account, keys, BrowserPlatform(self._disk, lambda: self._settings)
         )
-        await wallet.connect()
+        await wallet.chain.connect()
         with suppress(sqlite3.Error):
             await storage.keep({"settings": self._settings.to_text().encode()})
         self._session = Session(wallet, print, in_tab=True, hindrance=self._hindrance)
-        await self._exits.enter_async_context(wallet.watching(Autonomy()))
+        await self._exits.enter_async_context(wallet.watch.running(Autonomy()))
         self._session.resume()
         self._syncing = asyncio.create_task(self._keep_syncing())
         return {
             "chain": str(Invitation(self._settings.node, invitation.genesis_hash)),
             "game": invitation.app_id and short_id(invitation.app_id),
-            "play_money": wallet.info.dev,
+            "play_money": wallet.chain.info.dev,
         }
 
     def _hindrance(self) -> str | None:
         """Why this page takes no stake. Games that have theirs go on whatever it says."""
-        if self._session.wallet.info.dev:
+        if self._session.wallet.chain.info.dev:
             return None
         node = replace(self._invitation, node=self._settings.node)
         if not bridge.call("isSecure"):
@@ -148,12 +148,12 @@ class Worker:
             quote = await wallet.quote_join(app)
             needed = quote.amount + quote.fee + quote.reserve
         if (await wallet.funds()).balance < needed:
-            await wallet.confirm(await wallet.faucet(max(PLAY_MONEY, needed)))
+            await wallet.confirm(await wallet.chain.faucet(max(PLAY_MONEY, needed)))
         return {}
 
     @property
     def _towers(self) -> tuple[str, ...]:
-        return self._settings.towers_at(self._session.wallet.info)
+        return self._settings.towers_at(self._session.wallet.chain.info)
 
     async def describe(self, body: Fields) -> Json:
         return {
@@ -171,7 +171,7 @@ class Worker:
             await storage.keep({"settings": settings.to_text().encode()})
             self._settings = settings
         servers = [await BrowserTowerClient(url).ntfy() for url in self._towers]
-        problem = await self._session.wallet.give_topic()
+        problem = await self._session.wallet.watch.give_topic()
         return {
             "server": next(iter(servers), None),
             "topic": self._settings.topic,

@@ -74,8 +74,8 @@ class BrowserPlatform:
     async def relay(self, url: str, app_id: int) -> AsyncIterator["_RelaySocket"]:
         async with _line(lambda cause: Unreachable(cause, "relay_unreachable")) as line:
             address = f"{url}/v1/apps/{app_id}"
-            spoken = await line.wait(TIMEOUT, "connect", address, frames.SUBPROTOCOL)
-            yield _RelaySocket(line, spoken == frames.SUBPROTOCOL)
+            await line.wait(TIMEOUT, "connect", address, frames.SUBPROTOCOL)
+            yield _RelaySocket(line)
 
     async def think(self, work: Callable[[], T]) -> T:
         """A worker has no threads. No bot thinks for more than a small part of a window."""
@@ -113,7 +113,6 @@ async def _line(lost: Lost) -> AsyncIterator[_Line]:
 @dataclass(frozen=True)
 class _RelaySocket:
     line: _Line
-    knows_agreements: bool
 
     async def send(self, frame: frames.Frame) -> None:
         await self.line.wait(None, "send", frames.encode_frame(frame))

@@ -71,10 +71,6 @@ class _Connect(connect):
 class _RelaySocket:
     connection: ClientConnection
 
-    @property
-    def knows_agreements(self) -> bool:
-        return self.connection.subprotocol == frames.SUBPROTOCOL
-
     async def send(self, frame: frames.Frame) -> None:
         with _as_unreachable():
             await self.connection.send(frames.encode_frame(frame))

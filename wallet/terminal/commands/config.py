@@ -74,7 +74,7 @@ def _listed(urls: tuple[str, ...] | None) -> str:
 
 async def _switch(call: Call, force: bool) -> bytes:
     async with call.saved_wallet() as wallet:
-        return await wallet.switch_chain(call.settings().node, force=force)
+        return await wallet.chain.switch(call.settings().node, force=force)
 
 
 async def _ntfy_servers(settings: Settings) -> list[str]:

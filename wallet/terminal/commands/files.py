@@ -16,6 +16,7 @@ from mano.service.runtime.textfiles import read_text
 from mano.wallet import Autonomy, Settings, Wallet
 from mano.wallet.api.base import id_digits
 from mano.wallet.api.views.pgn import pgn_of
+from mano.wallet.api.wallet import has_wallet
 from mano.wallet.terminal.commands.games import report_seat
 from mano.wallet.terminal.commands.moves import one_act
 from mano.wallet.terminal.commands.options import (
@@ -62,7 +63,7 @@ def export(call: Call, id_text: str, as_pgn: bool) -> None:
 
 
 async def _pgn(call: Call, file: GameFile) -> str:
-    if not Wallet.exists(call.home):
+    if not has_wallet(call.home):
         return pgn_of(file, lambda account: "")
     async with Wallet.open(call.home, autonomy=None) as wallet:
         return pgn_of(file, wallet.friends.name)
@@ -72,7 +73,7 @@ def game_file(id_text: str, home: Path | None, node: str | None) -> GameFile:
     """The most of a game that the wallet, if there is one, or the chain holds."""
     home = home_or_default(home)
     settings = Settings.load(home).overridden(node)
-    if not Wallet.exists(home):
+    if not has_wallet(home):
         return run(_from_node(settings.node, id_text))
     return run(_from_wallet(Wallet.open(home, settings=lambda: settings, autonomy=None), id_text))
 
@@ -96,7 +97,7 @@ async def _from_wallet(wallet: Wallet, id_text: str) -> GameFile:
     async with wallet:
         wallet.listen(Screen(stderr=True).news)
         with awaiting_node():
-            return await wallet.export(id_text)
+            return await wallet.history.export(id_text)
 
 
 @click.command("import")
@@ -110,7 +111,7 @@ def import_file(call: Call, path: str, patience: int, no_last_resort: bool, no_w
     autonomy = Autonomy(last_resort=not no_last_resort, patience=patience)
 
     async def take_in(wallet: Wallet) -> None:
-        if file.genesis_hash != wallet.info.genesis_hash:
+        if file.genesis_hash != wallet.chain.info.genesis_hash:
             raise ManoError("the file's game is on another chain", "wrong_chain")
         # The seat only looks until it has the file, which may hold moves that this wallet has lost.
         async with one_act(wallet, file.app_id, autonomy, no_wait) as game:

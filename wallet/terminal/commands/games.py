@@ -21,9 +21,9 @@ RECENT_RECEIPTS = 12
 @with_wallet(Key.IF_GIVEN)
 async def games(call: Call, wallet: Wallet, every: bool) -> None:
     """List my games and what each needs, the most pressing first."""
-    async with wallet.watching(ONLY_LOOKING):
-        views, alerts = wallet.games(), wallet.alerts()
-    ended = await wallet.ended_games(None if every or call.as_json else RECENT_GAMES)
+    async with wallet.watch.running(ONLY_LOOKING):
+        views, alerts = wallet.games(), wallet.watch.alerts()
+    ended = await wallet.history.ended_games(None if every or call.as_json else RECENT_GAMES)
     if call.as_json:
         listed = [*map(seat_summary, views), *map(ended_summary, ended)]
         call.report({"games": listed, "alerts": [alert.to_json() for alert in alerts]})
@@ -58,7 +58,7 @@ async def show(call: Call, wallet: Wallet, id_text: str, wait: bool, every: bool
     app = await wallet.find(id_text)
     if wait and app.channel and not app.ended and not wallet.unlocked:
         raise locked()
-    async with wallet.watching(ONLY_LOOKING, app.id):
+    async with wallet.watch.running(ONLY_LOOKING, app.id):
         game = await wallet.game(app.id)
         if wait:
             await game.until(lambda view: view.over or view.my_turn or view.deadline)

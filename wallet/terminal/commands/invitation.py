@@ -14,6 +14,7 @@ from mano.rules.errors import ManoError
 from mano.service.chain.client import NodeClient, Refused, Unreachable
 from mano.service.runtime.eventloop import run
 from mano.wallet import Settings, Wallet
+from mano.wallet.api.wallet import account_in, has_wallet
 from mano.wallet.terminal.commands.keys import create_wallet
 from mano.wallet.terminal.commands.options import Call, Key, awaiting_node
 
@@ -24,7 +25,7 @@ _TRUST = (
 
 
 def wallet_for(call: Call, invitation: Invitation, yes: bool) -> Wallet:
-    if Wallet.exists(call.home):
+    if has_wallet(call.home):
         run(_move_to(call, invitation, yes))
     else:
         saved = Settings.load(call.home)
@@ -32,7 +33,7 @@ def wallet_for(call: Call, invitation: Invitation, yes: bool) -> Wallet:
         run(_greet(settings.node, invitation))
         call.screen.tell("You have no wallet yet, so this makes one.")
         create_wallet(call, settings)
-        call.screen.tell(f"Its address is {Wallet.account_in(call.home)}")
+        call.screen.tell(f"Its address is {account_in(call.home)}")
         call.screen.tell("`mano name NAME` gives your later opponents a name to know you by.")
         call.screen.tell(f"Your node is {settings.node}. It {_TRUST}")
     return call.wallet(Key.YES)
@@ -40,7 +41,7 @@ def wallet_for(call: Call, invitation: Invitation, yes: bool) -> Wallet:
 
 async def _move_to(call: Call, invitation: Invitation, yes: bool) -> None:
     async with call.saved_wallet() as wallet:
-        pinned, present = wallet.genesis_hash, call.settings()
+        pinned, present = wallet.chain.genesis_hash, call.settings()
         if pinned == invitation.genesis_hash:
             saved = Settings.load(call.home)
             if (followed := await _followed(call, saved, invitation, yes)) != saved:
@@ -48,7 +49,7 @@ async def _move_to(call: Call, invitation: Invitation, yes: bool) -> None:
             return
         if not pinned and present.node != DEFAULT_NODE and await _serves(present.node, invitation):
             return
-        known = wallet.settings_under(invitation.genesis_hash)
+        known = wallet.chain.settings_under(invitation.genesis_hash)
         known = known and await _followed(call, known, invitation, yes)
         # The relays and towers of another chain are of no use on this one.
         fresh = (Settings() if pinned else present).overridden(invitation.node)
@@ -60,7 +61,7 @@ async def _move_to(call: Call, invitation: Invitation, yes: bool) -> None:
                 "your key holds money there, name a node that you know with --node."
             )
         await call.screen.require_consent(f"Move this wallet to the chain at {settings.node}?", yes)
-        await wallet.switch_chain(settings.node)
+        await wallet.chain.switch(settings.node)
     settings.save(call.home)
 
 

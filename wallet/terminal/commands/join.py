@@ -15,6 +15,7 @@ from mano.service.runtime.eventloop import run
 from mano.wallet import Autonomy, Quote, Wallet
 from mano.wallet.api.base import PLAY_MONEY
 from mano.wallet.api.views.report import app_summary
+from mano.wallet.api.wallet import account_in, has_wallet
 from mano.wallet.terminal.commands.invitation import wallet_for
 from mano.wallet.terminal.commands.money import sent
 from mano.wallet.terminal.commands.options import Call, Key, awaiting_node, run_with, with_call
@@ -31,7 +32,7 @@ from mano.wallet.terminal.commands.stakes import (
 @with_call
 def lobby(call: Call) -> None:
     """List the open offers that I could take, and my own."""
-    me = Wallet.account_in(call.home) if Wallet.exists(call.home) else None
+    me = account_in(call.home) if has_wallet(call.home) else None
     offers, names = run(_open_offers(call))
     if call.as_json or not offers:
         call.report({"offers": list(map(app_summary, offers))}, "No offer is open.")
@@ -61,9 +62,9 @@ def _creator(app: App, name: str) -> str:
 async def _open_offers(call: Call) -> tuple[list[App], dict[int, str]]:
     """With the name behind each, if there is a wallet to learn them."""
     with awaiting_node():
-        if Wallet.exists(call.home):
+        if has_wallet(call.home):
             async with call.wallet(Key.NO) as wallet:
-                await wallet.connect()
+                await wallet.chain.connect()
                 offers = await wallet.lobby()
                 await wallet.friends.meet([] if call.as_json else offers)
                 return offers, {app.id: wallet.friends.name(app.players[0]) for app in offers}
@@ -93,7 +94,7 @@ async def _follow(call: Call, wallet: Wallet, invitation: Invitation, how: Stake
     async with wallet:
         try:
             with awaiting_node():
-                await wallet.connect()
+                await wallet.chain.connect()
         except Unreachable as error:
             other = f"; if you trust the invitation's, `mano config --node {invitation.node}`"
             hint = other * (invitation.node != call.settings().node)
@@ -116,16 +117,16 @@ async def _follow(call: Call, wallet: Wallet, invitation: Invitation, how: Stake
 
 
 async def _get_play_money(call: Call, wallet: Wallet, needed: int) -> None:
-    if wallet.info.dev:
+    if wallet.chain.info.dev:
         amount = max(PLAY_MONEY, needed)
         call.screen.tell(f"Getting {format_amount(amount)} of play money. That takes a block.")
-        await wallet.confirm(await wallet.faucet(amount))
+        await wallet.confirm(await wallet.chain.faucet(amount))
 
 
 def invited_to(wallet: Wallet, app_id: int) -> Json:
-    invitation = wallet.invitation(app_id)
+    invitation = wallet.chain.invitation(app_id)
     named = {"id": short_id(app_id), "app_id": str(app_id), "invitation": str(invitation)}
-    return {**named, "link": invitation.link(wallet.info.page)}
+    return {**named, "link": invitation.link(wallet.chain.info.page)}
 
 
 async def _join_by_id(call: Call, wallet: Wallet, id_text: str, how: StakeFlags) -> None:
@@ -146,7 +147,7 @@ async def send_join(
 ) -> None:
     game = short_id(app_id)
     with fate_unknown(f"your stake may be on game {game}: run `mano watch`"):
-        await wallet.submit(quote, joined)
+        await wallet.spending.submit(quote, joined)
         height = None if how.no_wait else await wallet.confirm(joined)
         app = await wallet.find(game)
     await sit_down(call, wallet, app, sent(joined.hash, height), how)

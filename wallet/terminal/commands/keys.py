@@ -10,6 +10,7 @@ from mano.rules.errors import ManoError
 from mano.service.runtime.documents import DamagedDocument
 from mano.service.runtime.textfiles import read_passphrase, read_text
 from mano.wallet import Settings, Wallet
+from mano.wallet.api.wallet import account_in
 from mano.wallet.store.keyfile import KeyFile, key_path, set_key_aside, wallet_exists
 from mano.wallet.store.recovery import MOST_WORDS, BadWords, parse_words
 from mano.wallet.terminal.commands.options import Call, can_prompt, home_or_default, with_call
@@ -44,7 +45,7 @@ def init(call: Call, restore: bool) -> None:
     if damaged:
         call.screen.tell(f"The damaged key file is kept as {set_key_aside(call.home)}.")
     create_wallet(call, settings, recovery)
-    address = str(Wallet.account_in(call.home))
+    address = str(account_in(call.home))
     advice = (
         "`mano games` finds its games."
         if restore

@@ -39,7 +39,7 @@ async def balance(call: Call, wallet: Wallet) -> None:
 @with_wallet(Key.NO)
 async def faucet(call: Call, wallet: Wallet, amount: int | None, no_wait: bool) -> None:
     """Get play money from a development chain: 100 ZBC, unless you say."""
-    transaction_hash = await wallet.faucet(amount or PLAY_MONEY)
+    transaction_hash = await wallet.chain.faucet(amount or PLAY_MONEY)
     height = None if no_wait else await wallet.confirm(transaction_hash)
     await _report_payment(call, wallet, transaction_hash, height)
 
@@ -67,10 +67,10 @@ async def send(
     quote.require_funds(force)
     cost = f"{format_amount(amount)} to {recipient}, for a fee of {format_amount(quote.fee)}"
     await call.screen.require_consent(f"Send {cost}?", yes)
-    payment = await wallet.sign(quote, force=force)
+    payment = await wallet.spending.sign(quote, force=force)
     advice = f"the payment may still be made: see `mano-node explain {payment.hash.hex()}`"
     with fate_unknown(advice):
-        await wallet.submit(quote, payment)
+        await wallet.spending.submit(quote, payment)
         height = None if no_wait else await wallet.confirm(payment)
         await _report_payment(call, wallet, payment.hash, height)
 

@@ -64,7 +64,7 @@ async def one_act(
     wallet: Wallet, app_id: int, autonomy: Autonomy, no_wait: bool
 ) -> AsyncIterator[GameHandle]:
     """Only look until the player's act is made or refused, and then do what the game needs."""
-    async with wallet.watching(replace(autonomy, acts=False), app_id):
+    async with wallet.watch.running(replace(autonomy, acts=False), app_id):
         game = await wallet.game(app_id)
         try:
             yield game
@@ -83,7 +83,7 @@ async def one_act(
 async def settle(call: Call, wallet: Wallet, id_text: str, no_wait: bool) -> None:
     """File now: the result, an override, a close, or a claim that the opponent has left."""
     app = await wallet.find(id_text)
-    async with wallet.watching(ONLY_LOOKING, app.id):
+    async with wallet.watch.running(ONLY_LOOKING, app.id):
         game = await wallet.game(app.id)
         await _report_sent(call, wallet, game, await game.settle(), no_wait)
 
@@ -99,7 +99,7 @@ async def agree(call: Call, wallet: Wallet, id_text: str, yes: bool, no_wait: bo
     The wallet does this by itself, unless it cannot be sure that it holds the whole game.
     """
     app, screen = await wallet.find(id_text), call.screen
-    async with wallet.watching(ONLY_LOOKING, app.id):
+    async with wallet.watch.running(ONLY_LOOKING, app.id):
         view = (game := await wallet.game(app.id)).view
         effect = game.agreement_effect()
         show_board(screen, view)
@@ -121,7 +121,7 @@ async def agree(call: Call, wallet: Wallet, id_text: str, yes: bool, no_wait: bo
 async def resign(call: Call, wallet: Wallet, id_text: str, yes: bool, no_wait: bool) -> None:
     """Withdraw an offer, or concede a game."""
     app = await wallet.find(id_text)
-    async with wallet.watching(ONLY_LOOKING, app.id):
+    async with wallet.watch.running(ONLY_LOOKING, app.id):
         view = (game := await wallet.game(app.id)).view
         if view.may_resign:
             if yes and (caution := resignation_caution(view)):

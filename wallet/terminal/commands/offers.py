@@ -99,7 +99,7 @@ def offer(
     game = chosen_game(name, **given)
 
     async def make(wallet: Wallet) -> None:
-        blocks = WINDOW if window is None else blocks_in(window, wallet.info.block_time)
+        blocks = WINDOW if window is None else blocks_in(window, wallet.chain.info.block_time)
         quote = await wallet.quote_offer(game, stake, opponent, channel=not on_chain, window=blocks)
         created = await agree_to_stake(call, wallet, quote, _titled(wallet, game, opponent), how)
         await _follow_offer(call, wallet, quote, created, how)
@@ -129,7 +129,7 @@ async def rematch(
     """
     app, how = await wallet.find(id_text, mine=True), StakeFlags(**flags)
     game = app.game if ending is None else _with_ending(app.game, ending)
-    blocks = app.window if window is None else blocks_in(window, wallet.info.block_time)
+    blocks = app.window if window is None else blocks_in(window, wallet.chain.info.block_time)
     await wallet.friends.meet([app])
     if isinstance(step := await wallet.friends.quote_rematch(app, game, stake, blocks), Quote):
         if step.reserved_for:
@@ -146,7 +146,7 @@ async def rematch(
         else:
             await _go_to(call, wallet, step.id, how)
         return
-    staked = await wallet.sign(step, force=how.force)
+    staked = await wallet.spending.sign(step, force=how.force)
     if isinstance(step.body, JoinApp):
         await send_join(call, wallet, step.body.app_id, step, staked, how)
     else:
@@ -183,7 +183,7 @@ async def _follow_offer(
     with fate_unknown(f"offer {game_id} may stand, and whoever joins can take the pot: {_WATCH}"):
         try:
             if unsent:
-                await wallet.submit(unsent, created)
+                await wallet.spending.submit(unsent, created)
             height = None if how.no_wait else await wallet.confirm(created)
             if is_rematch and height and await _gave_way(call, wallet, created.id, how):
                 return
@@ -192,7 +192,7 @@ async def _follow_offer(
                 window = (unsent or await wallet.find(game_id)).window
                 screen.tell(
                     "Nothing is watching this offer. Whoever joins can claim at once that you "
-                    f"abandoned it, and {span(window, wallet.info.block_time)} later has the "
+                    f"abandoned it, and {span(window, wallet.chain.info.block_time)} later has the "
                     f"pot: {_WATCH}, or withdraw with `mano resign {game_id}`."
                 )
                 return
@@ -234,7 +234,7 @@ async def _gave_way(call: Call, wallet: Wallet, app_id: int, how: StakeFlags) ->
 
 
 def _invite(call: Call, wallet: Wallet, created: Transaction, height: int | None) -> None:
-    invitation, named = wallet.invitation(created.id), invited_to(wallet, created.id)
+    invitation, named = wallet.chain.invitation(created.id), invited_to(wallet, created.id)
     call.report(
         {**named, **sent(created.hash, height)},
         f"The game's id is {short_id(created.id)}. Send your opponent this line:",
@@ -256,7 +256,10 @@ def _is_closed(view: SeatView) -> bool:
 async def _watch_until(
     wallet: Wallet, app_id: int, reached: Callable[[SeatView], bool]
 ) -> SeatView:
-    async with wallet.watching(Autonomy(), app_id, patient=True), alongside(wallet.raise_alerts()):
+    async with (
+        wallet.watch.running(Autonomy(), app_id, patient=True),
+        alongside(wallet.alerting.run()),
+    ):
         return await (await wallet.game(app_id)).until(reached)
 
 
@@ -265,7 +268,7 @@ async def _withdraw(call: Call, wallet: Wallet, created: Transaction) -> SeatVie
     task = asyncio.current_task()
     assert task is not None
     task.uncancel()
-    wallet.withdraw(created.id)
+    wallet.spending.withdraw(created.id)
     call.screen.tell("Withdrawing the offer. That takes a block.")
     await wallet.confirm(created.hash)
     view = await _watch_until(wallet, created.id, _is_closed)

@@ -21,6 +21,7 @@ from mano.service.runtime.eventloop import run
 from mano.service.runtime.textfiles import read_passphrase
 from mano.wallet import Settings, Wallet
 from mano.wallet.api.base import locked
+from mano.wallet.api.wallet import account_in
 from mano.wallet.terminal.screen import Screen
 
 PASSPHRASE_TRIES = 3
@@ -160,7 +161,7 @@ class Call:
         return without()
 
     def wallet(self, key: Key) -> Wallet:
-        Wallet.account_in(self.home), self.settings()  # What cannot be opened asks no passphrase.
+        account_in(self.home), self.settings()  # What cannot be opened asks no passphrase.
         opened = partial(Wallet.open, self.home, settings=self.settings, autonomy=None)
         if key is Key.IF_GIVEN:
             question = "Passphrase (or Enter, to leave the relay unasked)"
@@ -238,7 +239,7 @@ def run_with(wallet: Wallet, work: Callable[[Wallet], Awaitable[object]]) -> obj
     async def main() -> object:
         async with wallet:
             with awaiting_node():
-                await wallet.connect()
+                await wallet.chain.connect()
             return await work(wallet)
 
     return run(main())

@@ -76,7 +76,7 @@ async def take_seat(call: Call, wallet: Wallet, app: App, autonomy: Autonomy) ->
     screen, game = call.screen, short_id(app.id)
     parting = (
         f"The game is kept: `mano play {game}` goes on with it. Until then run `mano watch`, since "
-        f"{span(app.window, wallet.info.block_time)} away can lose the pot."
+        f"{span(app.window, wallet.chain.info.block_time)} away can lose the pot."
     )
     try:
         view = await play_in_terminal(wallet, app.id, screen, autonomy)

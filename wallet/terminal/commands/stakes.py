@@ -39,7 +39,7 @@ async def agree_to_stake(
 ) -> Transaction:
     """Show what is at risk, ask, and sign. The caller sends it."""
     await ask_to_stake(call, wallet, quote, what, how)
-    return await wallet.sign(quote, force=how.force)
+    return await wallet.spending.sign(quote, force=how.force)
 
 
 async def ask_to_stake(
@@ -47,7 +47,7 @@ async def ask_to_stake(
 ) -> None:
     quote.require_sure_address(how.force)
     quote.require_funds(how.force)
-    for warning in stake_warnings(quote, wallet.info):
+    for warning in stake_warnings(quote, wallet.chain.info):
         call.screen.tell(f"• {warning}")
     if danger := overstake(quote):
         call.screen.warn(f"• {danger}")

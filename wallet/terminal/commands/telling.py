@@ -20,13 +20,13 @@ class Telling:
     turns: int | None
 
     async def always(self, wallet: Wallet, *, remember: bool = False) -> None:
-        await wallet.raise_alerts(
+        await wallet.alerting.run(
             self.command, remember=remember, notify=self.urls, turns=self.turns
         )
 
     async def once(self, wallet: Wallet, autonomy: Autonomy) -> None:
         turns = self.turns is not None
-        await wallet.watch_once(autonomy, self.command, notify=self.urls, turns=turns)
+        await wallet.alerting.run_once(autonomy, self.command, notify=self.urls, turns=turns)
 
 
 def with_telling(function: Callback) -> Callback:

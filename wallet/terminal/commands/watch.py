@@ -13,6 +13,7 @@ from mano.service.runtime.eventloop import run
 from mano.service.runtime.tasks import alongside
 from mano.wallet import Alert, Autonomy, Wallet
 from mano.wallet.api.views.report import seat_summary
+from mano.wallet.api.wallet import onlooker
 from mano.wallet.terminal.commands.options import Call, Key, with_call
 from mano.wallet.terminal.commands.play import autonomy_options
 from mano.wallet.terminal.commands.telling import Telling, with_telling
@@ -49,9 +50,7 @@ def watch(
     if addresses and telling.turns is not None:
         raise click.UsageError("--notify-turns needs the key: --address sees only claims")
     if addresses:
-        wallets = [
-            Wallet.of_address(call.home, one, call.settings) for one in dict.fromkeys(addresses)
-        ]
+        wallets = [onlooker(call.home, one, call.settings) for one in dict.fromkeys(addresses)]
         for wallet in wallets:
             wallet.listen(call.screen.news)
         autonomy = Autonomy(acts=False, patience=None)
@@ -89,7 +88,9 @@ async def _watch(
                 async with alongside(*(_follow(call, one, autonomy, telling) for one in wallets)):
                     await asyncio.Future()
         games = [seat_summary(view) for wallet in wallets for view in wallet.games()]
-        alerts = [alert.to_json() for one in wallets for alert in one.alerts(patient=not once)]
+        alerts = [
+            alert.to_json() for one in wallets for alert in one.watch.alerts(patient=not once)
+        ]
     call.report({"games": games, "alerts": alerts}, f"{counted(len(games), 'game')} in play.")
 
 
@@ -102,7 +103,7 @@ async def _follow(call: Call, wallet: Wallet, autonomy: Autonomy, telling: Telli
     call.screen.tell(f"watching the games of {wallet.account}", "dim")
     bulletin = Bulletin()
     async with (
-        wallet.watching(autonomy, patient=True),
+        wallet.watch.running(autonomy, patient=True),
         alongside(telling.always(wallet, remember=True)),
     ):
         while True:

@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from mano.channel.apps import app_id_of
-from mano.wallet.play.seat import Autonomy
+from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.watcher import sitting
 from tests.kit.browsing import browsing
 from tests.wallet.pages.served.match import LAPTOP, Match

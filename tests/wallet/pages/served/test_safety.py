@@ -7,7 +7,7 @@ from dataclasses import replace
 from mano.channel.apps import app_id_of
 from mano.wallet.api.view import view_of
 from mano.wallet.pages.strip import clock
-from mano.wallet.play.seat import ONLY_LOOKING
+from mano.wallet.play.autonomy import ONLY_LOOKING
 from mano.wallet.play.watcher import sitting
 from tests.kit.programs import until
 from tests.kit.world import FEE, ZBC

@@ -50,7 +50,6 @@ export async function read(response, onBytes) {
   return whole;
 }
 
-/** Open a websocket, and give the subprotocol that the server chose. */
 export function connect(line, url, ...protocols) {
   const socket = new WebSocket(url, protocols);
   const open = { socket, unread: [], wake() {}, close: () => socket.close() };
@@ -62,7 +61,7 @@ export function connect(line, url, ...protocols) {
     open.wake();
   };
   return new Promise((resolve, reject) => {
-    socket.onopen = () => resolve(socket.protocol);
+    socket.onopen = () => resolve();
     socket.onclose = () => {
       reject(new Error("no answer"));
       open.wake();

@@ -1,0 +1,48 @@
+"""The chain that a wallet is on, as its nodes show it."""
+
+from mano.channel.invitation import Invitation
+from mano.channel.replies import NodeInfo
+from mano.rules.errors import ManoError
+from mano.wallet.play.chains import switch_chain
+from mano.wallet.play.core import Core
+from mano.wallet.play.stakes import PLAY_MONEY
+from mano.wallet.store.settings import Settings
+
+
+class ChainAccess:
+    def __init__(self, core: Core) -> None:
+        self._core = core
+
+    async def connect(self) -> NodeInfo:
+        """Ask the node where it stands, and refuse one that is on another chain."""
+        return await self._core.check_node()
+
+    @property
+    def info(self) -> NodeInfo:
+        return self._core.info
+
+    @property
+    def node_error(self) -> ManoError | None:
+        return self._core.nodes.leader.error
+
+    @property
+    def genesis_hash(self) -> bytes | None:
+        """Of the chain that the wallet belongs to, once it has met one."""
+        return self._core.nodes.genesis_hash
+
+    def invitation(self, app_id: int) -> Invitation:
+        return Invitation(self._core.node.url, self.info.genesis_hash, app_id)
+
+    async def faucet(self, amount: int = PLAY_MONEY) -> bytes:
+        """Ask a development chain for play money, and give the payment's hash to `confirm`."""
+        return await self._core.node.faucet(self._core.account, amount)
+
+    def settings_under(self, genesis_hash: bytes) -> Settings | None:
+        """The servers that the wallet used on a chain that it has left."""
+        return self._core.store.settings_under(genesis_hash)
+
+    async def switch(self, node: str, *, force: bool = False) -> bytes:
+        """Move to this node's chain, unless that leaves a game unwatched. Open the wallet anew."""
+        info = await self._core.platform.node(node).info()
+        await switch_chain(self._core, info, force=force)
+        return info.genesis_hash
