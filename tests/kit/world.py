@@ -48,7 +48,7 @@ def complete(coroutine):
 class DevChain(ExitStack):
     """A node as a process. With no block time, blocks come only from `mine`, or while `mining`."""
 
-    def __init__(self, folder, block_time=0, protocol=NEWEST_PROTOCOL):
+    def __init__(self, folder, block_time=0, protocol=NEWEST_PROTOCOL, node="mano-node"):
         super().__init__()
         self.folder, self._names, self.block_time = folder, count(), block_time
         self.scope = self
@@ -63,7 +63,7 @@ class DevChain(ExitStack):
             protocol=protocol,
         )
         self.made = {"genesis_hash": genesis.hash.hex()}
-        self.node = self.serve("mano-node", "run", *self.data)
+        self.node = self.serve(node, "run", *self.data)
 
     def path(self, name):
         return self.folder / f"{name}-{next(self._names)}"

@@ -68,7 +68,6 @@ def _commands(network):
     def mano(wallet, command, *arguments, status=0):
         return f"mano {command}", wallet.json(command, *arguments, status=status)
 
-    yield "mano-node init", network.made
     yield mano(one, "faucet")
     yield mano(one, "send", other.address, 1, "--yes")
     yield (offer := mano(one, "offer", "tic-tac-toe", "--stake", 1, *UNATTENDED))
@@ -161,6 +160,7 @@ def _offline(network):
         ("mano verify game", MATCH, *at),
         ("mano verify game", proven),
         ("mano verify history", history, "--all"),
+        ("mano-node init", "--data", network.path("new"), "--dev"),
         ("mano-node audit", *network.data),
         ("mano-node backup", *network.data, backup),
         ("mano-node restore", "--data", network.path("restored"), backup),

@@ -11,10 +11,10 @@ from mano.channel.apps import app_id_of
 from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.watcher import sitting
 from mano.wallet.store.settings import Settings
+from tests.kit.inside import watch_once
+from tests.kit.middlemen import Censor, on_a_thread
 from tests.kit.programs import until
 from tests.kit.world import FEE, ZBC, World, alternate, call
-from tests.scenarios.inside import watch_once
-from tests.scenarios.middlemen import Censor, on_a_thread
 
 OFFER = ("offer", "tic-tac-toe", "--stake", "1", "--yes")
 

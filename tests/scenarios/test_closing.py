@@ -20,11 +20,11 @@ from mano.wallet.safety import drafts
 from mano.wallet.safety.situation import WhyNotAgreed
 from mano.wallet.store.keys import new_words
 from mano.wallet.store.settings import Settings
+from tests.kit.inside import eventually, seated, watch_once
 from tests.kit.programs import Process
+from tests.kit.versions import on_version_1
 from tests.kit.world import FEE, PASSPHRASE, ZBC, Player, alternate, call
 from tests.node.live import new_chain
-from tests.scenarios.conftest import on_version_1
-from tests.scenarios.inside import eventually, seated, watch_once
 from tests.scenarios.test_storage import as_released
 
 WINS, DRAWN = "a1 a2 b1 b2 c1", "b2 a1 c1 a3 a2 c2 b1 b3 c3"
@@ -61,7 +61,7 @@ async def test_on_a_hosted_chain_the_money_comes_within_three_blocks(host, tmp_p
         if kind == "resign":
             await games[0].until(lambda view: view.seq == len(moves.split()))
             games[1].resign()
-        last = (await one.connect()).height
+        last = (await one.chain.connect()).height
         async with asyncio.timeout(30):
             views = [await game.until(lambda view: view.app.ended) for game in games]
         balances = [(await wallet.funds()).balance for wallet in wallets]

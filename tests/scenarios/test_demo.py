@@ -16,9 +16,9 @@ from mano.host.servers import FEE
 from mano.rules.registry import GAMES
 from mano.wallet.safety.reserve import safe_pot, worst_case_fees
 from tests.kit.programs import Process, run, until
+from tests.kit.terminal import Terminal
 from tests.kit.world import PASSPHRASE, ZBC, call
 from tests.release.manual import commands
-from tests.scenarios.terminal import Terminal
 
 
 def listening(url):

@@ -21,10 +21,10 @@ from mano.wallet.play.watcher import sitting
 from mano.wallet.safety.situation import Doubt
 from mano.wallet.store.database import WalletStore
 from mano.wallet.store.keys import Keys
+from tests.kit.middlemen import Censor, Cut, carries_moves, meddled_relay, on_a_thread
 from tests.kit.programs import Server, run, until
 from tests.kit.world import World, alternate
 from tests.relay.client import Game, log_in
-from tests.scenarios.middlemen import Censor, Cut, carries_moves, meddled_relay, on_a_thread
 
 
 def copy_of(player):

@@ -21,9 +21,9 @@ from mano.host.servers import FEE
 from mano.service.runtime.children import NTFY_TOKEN
 from mano.wallet.store.keys import Keys
 from tests.kit.programs import BIN, Process, is_alive, until
+from tests.kit.terminal import Terminal
 from tests.kit.world import ZBC, World, call
 from tests.relay.client import Game, log_in, turned_away
-from tests.scenarios.terminal import Terminal
 from tests.wallet.pages.standalone.host import other_machine
 
 
@@ -100,10 +100,9 @@ async def test_a_host_takes_logins_for_its_own_addresses_and_names_alone(tmp_pat
         others = f"{here}:7700", f"{there}:7777", "other.example:7700", "127.0.0.1:7700"
         for name in *own, *others:
             assert await tower_takes(host, game, name) == (name in own), name
-            for port, path in (7700, "/relay"), (7701, ""):
-                knock = log_in if name in own else turned_away
-                answer = await knock(f"ws://{name}{path}", game, host=there, port=port)
-                assert name in own or answer == "bad_login"
+            knock = log_in if name in own else turned_away
+            answer = await knock(f"ws://{name}/relay", game, host=there, port=7700)
+            assert name in own or answer == "bad_login"
 
 
 def test_a_hosts_files_are_private_and_its_token_is_the_towers_alone(host):

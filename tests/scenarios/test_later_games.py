@@ -28,7 +28,7 @@ class LaterWorld(World):
         for program, module in ("mano", "mano.cli"), ("mano-node", "mano.node.cli"):
             (folder / program).write_text(LATER.format(module))
             (folder / program).chmod(0o755)
-        DevChain.__init__(self, folder, programs=folder)
+        DevChain.__init__(self, folder, node=folder / "mano-node")
 
     def later(self, player, *command):
         with self.mining():

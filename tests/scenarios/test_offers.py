@@ -4,10 +4,10 @@ import json
 import signal
 
 from mano.channel.invitation import Invitation
+from tests.kit.middlemen import Censor, on_a_thread
 from tests.kit.programs import run, until
+from tests.kit.terminal import Terminal
 from tests.kit.world import FEE, PASSPHRASE, ZBC, call
-from tests.scenarios.middlemen import Censor, on_a_thread
-from tests.scenarios.terminal import Terminal
 
 OFFER = ("offer", "tic-tac-toe", "--stake", "1", "--yes")
 

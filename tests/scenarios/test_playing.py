@@ -12,9 +12,9 @@ from mano.channel.replay import Transcript
 from mano.channel.transactions import sign_transaction
 from tests.channel.foreign import signer_of
 from tests.kit.programs import until
+from tests.kit.versions import on_version_1
 from tests.kit.world import FEE, ZBC, alternate
 from tests.relay import client as relay
-from tests.scenarios.conftest import on_version_1
 
 OPENER_WINS = "a1 a2 b1 b2 c1"
 DRAWN = "b2 a1 c1 a3 a2 c2 b1 b3 c3"

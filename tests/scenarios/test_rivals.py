@@ -15,8 +15,8 @@ from mano.rules.errors import ManoError
 from mano.service.runtime.tasks import stop
 from mano.wallet import Wallet
 from mano.wallet.store.settings import Settings
+from tests.kit.middlemen import Censor, on_a_thread
 from tests.kit.world import PASSPHRASE, ZBC, Player, World, alternate
-from tests.scenarios.middlemen import Censor, on_a_thread
 
 STAKE = 10 * ZBC
 

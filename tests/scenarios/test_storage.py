@@ -23,9 +23,9 @@ from mano.wallet.play.watcher import Watcher
 from mano.wallet.safety.situation import AutoMove, Doubt
 from mano.wallet.store.database import WalletStore
 from mano.wallet.store.settings import Settings
+from tests.kit.inside import eventually, kinds, seated, watch_once
 from tests.kit.world import PASSPHRASE, alternate
 from tests.release.store_samples import SAMPLES
-from tests.scenarios.inside import eventually, kinds, seated, watch_once
 
 
 @contextmanager
@@ -120,7 +120,7 @@ async def test_an_offer_is_withdrawn_though_that_cannot_be_stored(world, store):
         as_released(me.home)
     with full_disk():
         async with Wallet.open(me.home, PASSPHRASE) as wallet:
-            wallet.withdraw(app_id_of(game_id))
+            wallet.spending.withdraw(app_id_of(game_id))
             assert [view.phase for view in wallet.games()] == [Phase.WITHDRAWING]
     world.mine()
     assert world.app(game_id)["status"] == "cancelled"

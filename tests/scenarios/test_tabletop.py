@@ -8,8 +8,8 @@ import chess.pgn
 import pytest
 
 from tests.kit.programs import run
+from tests.kit.terminal import Terminal
 from tests.kit.world import ZBC, alternate
-from tests.scenarios.terminal import Terminal
 
 FLEET = "a1-e1 a2-d2 a3-c3 a4-c4 a5-b5"
 

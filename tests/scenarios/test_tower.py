@@ -19,10 +19,10 @@ from mano.wallet.play.autonomy import ONLY_LOOKING, Autonomy
 from mano.wallet.play.watcher import sitting
 from mano.wallet.safety import drafts
 from mano.wallet.store.keys import Keys
+from tests.kit.middlemen import Censor, on_a_thread
 from tests.kit.programs import until
 from tests.kit.world import FEE, ZBC, alternate, call
 from tests.node.kit import FULL_BOARD
-from tests.scenarios.middlemen import Censor, on_a_thread
 
 
 def backed_game(world, tower, *game, **options):

@@ -11,10 +11,10 @@ from mano.wallet.play import actions
 from mano.wallet.play.events import Moved, ResignationSaid
 from mano.wallet.safety.situation import AutoMove, Need
 from mano.wallet.store.settings import Settings
+from tests.kit.inside import eventually, kinds, seated, watch_once
+from tests.kit.middlemen import Censor
+from tests.kit.versions import on_version_1
 from tests.kit.world import alternate
-from tests.scenarios.conftest import on_version_1
-from tests.scenarios.inside import eventually, kinds, seated, watch_once
-from tests.scenarios.middlemen import Censor
 
 
 async def resign(player, game_id):

@@ -81,7 +81,7 @@ async def test_a_program_is_refused_such_an_address_too(world):
         quote = await wallet.quote_payment(nobody, ZBC)
         with pytest.raises(ManoError, match="never seen"):
             await wallet.spend(quote)
-        assert (await wallet.sign(quote, force=True)).recipient == nobody
+        assert (await wallet.spending.sign(quote, force=True)).recipient == nobody
 
 
 def test_a_name_with_a_joined_emoji_is_shown_whole(world):

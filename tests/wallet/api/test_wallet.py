@@ -17,8 +17,8 @@ from mano.wallet.api.views.report import seat_report
 from mano.wallet.api.views.status import what_happens_next
 from mano.wallet.api.wallet import account_in
 from mano.wallet.play.events import Moved, OpponentResigned
+from tests.kit.versions import on_version_1
 from tests.kit.world import FEE, PASSPHRASE, ZBC, alternate
-from tests.scenarios.conftest import on_version_1
 
 
 def opened(player, **options):

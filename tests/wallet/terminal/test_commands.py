@@ -11,9 +11,9 @@ from mano.rules.registry import GAMES
 from mano.wallet import Settings
 from mano.wallet.pages.catalog import offerable
 from mano.wallet.terminal.commands.offers import offer
+from tests.kit.middlemen import Censor, on_a_thread
 from tests.kit.programs import run
 from tests.kit.world import alternate
-from tests.scenarios.middlemen import Censor, on_a_thread
 
 INFO = NodeInfo(
     height=1,

@@ -13,9 +13,9 @@ from mano.wallet.terminal.commands import options
 from mano.wallet.terminal.commands.invitation import wallet_for
 from mano.wallet.terminal.commands.options import Call, Key
 from mano.wallet.terminal.screen import Screen
+from tests.kit.terminal import Terminal
 from tests.kit.world import PASSPHRASE, call
 from tests.node.live import new_chain
-from tests.scenarios.terminal import Terminal
 
 
 @pytest.fixture

@@ -16,8 +16,8 @@ from mnemonic import Mnemonic
 from mano.channel.invitation import Invitation
 from mano.wallet.store.keyfile import KeyFile
 from tests.kit.programs import BIN, environment, run
+from tests.kit.terminal import Terminal
 from tests.kit.world import PASSPHRASE
-from tests.scenarios.terminal import Terminal
 
 ENGLISH = Mnemonic("english")
 CANDIDATES = (ENGLISH.to_mnemonic(random.Random(n).randbytes(32)).split() for n in range(999))

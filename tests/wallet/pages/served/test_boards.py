@@ -5,8 +5,8 @@ import re
 from playwright.async_api import expect
 
 from tests.kit.browsing import PHONE
+from tests.kit.versions import on_version_1
 from tests.kit.world import FEE, ZBC, alternate
-from tests.scenarios.conftest import on_version_1
 from tests.wallet.pages.served.ui import Ui, button, cell, look, play, says, standing
 
 
