@@ -107,7 +107,7 @@ async def _dispute(producer_url, pen, apps):
         await feed.send(Watch(tuple(app.id for app in apps)))
         while update := await feed.receive():
             times.setdefault(update.height, time.perf_counter())
-            claimed = (app for app in update.apps.values() if app.claim)
+            claimed = (app for app in update.apps if app.claim)
             overridden.update(app.id for app in claimed if app.claim.final_seq == 3)
             changed.notify()
 
@@ -120,7 +120,7 @@ async def _dispute(producer_url, pen, apps):
         for app in apps:
             await node.submit(filing(pen, app, 2))
             await changed.until(lambda app=app: app.id in overridden)
-            stale, override = (await node.call(f"/apps/{app.id}/claims")).raw["claims"]
+            stale, override = (await node.call(f"/apps/{app.id}/claims"))["claims"]
             took.append(override["height"] - stale["height"])
     # The first height was reached before anybody watched.
     return max(took), max(later - earlier for earlier, later in pairwise([*times.values()][1:]))

@@ -4,19 +4,19 @@ from dataclasses import dataclass
 from typing import Self
 
 from mano.channel.binary import Reader, u64
-from mano.channel.fields import Fields, Json
 from mano.channel.pays import Pays
 from mano.channel.replay import Terms
+from mano.channel.shapes import JsonForm, Seat, Signature, Whole
 from mano.channel.signatures import SIGNATURE_BYTES, Signer, verify
 from mano.channel.statements import agreement_digest
 
 
 @dataclass(frozen=True, slots=True)
-class Agreement:
-    seat: int
+class Agreement(JsonForm):
+    seat: Seat
     """The one that gave it."""
-    pays: Pays
-    signature: bytes
+    pays: tuple[Whole, Whole]
+    signature: Signature
 
     @classmethod
     def signed(
@@ -37,12 +37,3 @@ class Agreement:
         found = cls(int(reader.flag()), (reader.u64(), reader.u64()), reader.take(SIGNATURE_BYTES))
         reader.finish()
         return found
-
-    def to_json(self) -> Json:
-        return {"seat": self.seat, "pays": list(self.pays), "signature": self.signature.hex()}
-
-    @classmethod
-    def from_json(cls, fields: Fields) -> Self:
-        return cls(
-            fields.seat("seat"), fields.pair("pays"), fields.hex("signature", SIGNATURE_BYTES)
-        )

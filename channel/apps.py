@@ -3,18 +3,22 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from operator import attrgetter
-from typing import Self
+from typing import Annotated, Self
 
-from mano.channel.accounts import Account, parse_address
-from mano.channel.binary import i64, sha3, u64
+from msgspec import Meta
+from msgspec.structs import asdict
+
+from mano.channel.accounts import Account
+from mano.channel.binary import Json, i64, sha3, u64
 from mano.channel.bodies import CreateApp, JoinApp
-from mano.channel.fields import Fields, Json
 from mano.channel.pays import Pays, price
 from mano.channel.pays import payouts as payouts
+from mano.channel.receipts import Seq
 from mano.channel.replay import Terms
+from mano.channel.shapes import Address, AppId, Byte, Hex, JsonForm, Seat, Shape, Whole
 from mano.channel.transactions import Transaction
 from mano.rules.errors import BadParams, ManoError
-from mano.rules.game import MAX_RECEIPTS, Game, Outcome, Position
+from mano.rules.game import Game, Outcome, Position
 from mano.rules.registry import load_game
 from mano.rules.unknown import UnknownGame
 
@@ -72,80 +76,53 @@ def paid_seat(ending: "Position | Claim") -> int | None:
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
-    claimant: Account
-    final_seq: int
+class Claim(JsonForm):
+    claimant: Address
+    final_seq: Seq
     outcome: Outcome
-    winner_seat: int | None
-    turn: int
-    challenge_deadline_height: int
+    winner_seat: Seat | None
+    turn: Seat
+    challenge_deadline_height: Whole
     """The last block in which a longer transcript overrides this one."""
-    pays: Pays
-
-    def to_json(self) -> Json:
-        return {
-            "claimant": str(self.claimant),
-            "final_seq": self.final_seq,
-            "outcome": self.outcome.value,
-            "winner_seat": self.winner_seat,
-            "turn": self.turn,
-            "challenge_deadline_height": self.challenge_deadline_height,
-            "pays": list(self.pays),
-        }
-
-    @classmethod
-    def from_json(cls, fields: Fields, stake: int) -> Self:
-        outcome, turn = fields.word("outcome", Outcome), fields.seat("turn")
-        winner_seat = fields.optional("winner_seat", fields.seat)
-        paid = paid_seat(Position(b"", turn, outcome, winner_seat))
-        return cls(
-            claimant=parse_address(fields.text("claimant")),
-            final_seq=fields.integer("final_seq", 0, MAX_RECEIPTS),
-            outcome=outcome,
-            winner_seat=winner_seat,
-            turn=turn,
-            challenge_deadline_height=fields.integer("challenge_deadline_height"),
-            pays=_read_pays(fields, stake, paid),
-        )
+    pays: tuple[Whole, Whole]
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class Result(JsonForm):
     kind: ResultKind
-    winner_seat: int | None
-    rake: int
-    pays: Pays
+    winner_seat: Seat | None
+    rake: Whole
+    pays: tuple[Whole, Whole]
     agreed: bool = False
     """Whether a CloseApp ended the game."""
 
-    def to_json(self) -> Json:
-        return {
-            "kind": self.kind.value,
-            "winner_seat": self.winner_seat,
-            "rake": self.rake,
-            "pays": list(self.pays),
-            "agreed": self.agreed,
-        }
 
-    @classmethod
-    def from_json(cls, fields: Fields, stake: int) -> Self:
-        winner_seat = fields.optional("winner_seat", fields.seat)
-        return cls(
-            kind=fields.word("kind", ResultKind),
-            winner_seat=winner_seat,
-            rake=fields.integer("rake"),
-            pays=_read_pays(fields, stake, winner_seat),
-            agreed=fields.optional("agreed", fields.boolean) or False,
-        )
+class _AppJson(Shape, rename={"stake": "stake_amount"}):
+    """It shows what follows from an app, such as its window, and has no defaults."""
 
-
-def _read_pays(fields: Fields, stake: int, paid: int | None) -> Pays:
-    """A node that knows only version 1 gives none, and pays by the winner."""
-    return fields.optional("pays", fields.pair) or payouts(stake, paid)
+    id: AppId
+    app_type: Byte
+    params: Hex
+    channel: Annotated[int, Meta(ge=0, le=1)]
+    status: Status
+    players: Annotated[tuple[Address, ...], Meta(max_length=2)]
+    opponent: Address | None
+    stake: Whole
+    pot: int
+    created_height: Whole
+    joined_height: Whole | None
+    opening_seat: Seat | None
+    seq: Seq
+    turn: Seat | None
+    state: Hex
+    deadline_height: Whole | None
+    window: Annotated[int, Meta(ge=WINDOW, le=WINDOW * MAX_PACE)]
+    claim: Claim | None
+    result: Result | None
 
 
 @dataclass(frozen=True, slots=True)
-class App:
+class App(JsonForm):
     id: int
     app_type: int
     params: bytes
@@ -242,53 +219,13 @@ class App:
         return next((player for player in self.players if player != account), self.opponent)
 
     def to_json(self) -> Json:
-        return {
-            "id": str(self.id),
-            "app_type": self.app_type,
-            "params": self.params.hex(),
-            "channel": int(self.channel),
-            "status": self.status.value,
-            "players": [str(player) for player in self.players],
-            "opponent": self.opponent and str(self.opponent),
-            "stake_amount": self.stake,
-            "pot": self.pot,
-            "created_height": self.created_height,
-            "joined_height": self.joined_height,
-            "opening_seat": self.opening_seat,
-            "seq": self.seq,
-            "turn": self.turn,
-            "state": self.state.hex(),
-            "deadline_height": self.deadline_height,
-            "window": self.window,
-            "claim": self.claim and self.claim.to_json(),
-            "result": self.result and self.result.to_json(),
-        }
+        return _AppJson(*_shown_of(self)).to_json() | {"channel": int(self.channel)}
 
     @classmethod
-    def from_json(cls, fields: Fields) -> Self:
-        opponent = fields.optional("opponent", fields.text)
-        claim = fields.optional("claim", fields.object)
-        result = fields.optional("result", fields.object)
-        stake = fields.integer("stake_amount")
-        window = fields.optional(
-            "window", lambda name: fields.integer(name, WINDOW, WINDOW * MAX_PACE)
-        )
-        return cls(
-            id=fields.app_id("id"),
-            app_type=fields.integer("app_type", 0, 255),
-            params=fields.hex("params"),
-            channel=fields.integer("channel", 0, 1) == 1,
-            stake=stake,
-            players=tuple(parse_address(player) for player in fields.texts("players", 2)),
-            created_height=fields.integer("created_height"),
-            opponent=parse_address(opponent) if opponent else None,
-            status=fields.word("status", Status),
-            joined_height=fields.optional("joined_height", fields.integer),
-            opening_seat=fields.optional("opening_seat", fields.seat),
-            seq=fields.integer("seq", 0, MAX_RECEIPTS),
-            state=fields.hex("state"),
-            deadline_height=fields.optional("deadline_height", fields.integer),
-            claim=Claim.from_json(claim, stake) if claim else None,
-            result=Result.from_json(result, stake) if result else None,
-            pace=(window or WINDOW) // WINDOW,
-        )
+    def from_json(cls, value: object, what: str) -> Self:
+        shown = asdict(_AppJson.from_json(value, what))
+        del shown["pot"], shown["turn"]
+        return cls(pace=shown.pop("window") // WINDOW, channel=shown.pop("channel") == 1, **shown)
+
+
+_shown_of = attrgetter(*_AppJson.__struct_fields__)

@@ -1,8 +1,12 @@
-"""The hash, and the reader behind every binary format. Integers are little-endian."""
+"""What all formats share, and the reader behind every binary one. Integers are little-endian."""
 
 import hashlib
+from typing import Any
 
 from mano.rules.errors import ManoError
+
+I64_MIN, I64_MAX = -(2**63), 2**63 - 1
+Json = dict[str, Any]
 
 
 class Malformed(ManoError):

@@ -2,16 +2,17 @@
 
 import re
 from dataclasses import dataclass
-from typing import Self
+from typing import Annotated, Any, Self
 
-from mano.channel.accounts import parse_address
+from msgspec import Meta
+
 from mano.channel.agreements import Agreement
 from mano.channel.apps import Result
-from mano.channel.binary import Malformed
-from mano.channel.fields import Fields, Json
-from mano.channel.receipts import Receipt, receipts_from_json
+from mano.channel.binary import Json, Malformed
+from mano.channel.receipts import Receipt
 from mano.channel.replay import Terms
 from mano.channel.savedjson import saved_object
+from mano.channel.shapes import Address, AppId, Byte, Document, Hash, Hex, Seat
 from mano.channel.stakes import Stakes
 from mano.channel.transactions import Transaction
 from mano.rules.game import MAX_RECEIPTS
@@ -21,9 +22,39 @@ FORMAT = "mano-game/1"
 MAX_GAME_FILE_BYTES = 4 * 1024 * 1024
 
 _WHAT = "the game file"
-_TERMS = ("app_type", "params", "players", "opening_seat")
-_STAKES = ("offer", "join")
 _SMALL_NUMBER = re.compile(r"([0-9]{1,3})(?:\.0)?")
+
+
+class _Saved(Document, omit_defaults=True, kw_only=True):
+    genesis_hash: Hash
+    app_id: AppId
+    app_type: Byte | None = None
+    params: Hex | None = None
+    players: Annotated[tuple[Address, ...], Meta(max_length=2)] | None = None
+    opening_seat: Seat | None = None
+    offer: Hex | None = None
+    join: Hex | None = None
+    receipts: Annotated[tuple[Receipt, ...], Meta(max_length=MAX_RECEIPTS)]
+    agreements: Annotated[tuple[Agreement, ...], Meta(max_length=2)] | None = None
+
+    def terms(self) -> Terms | None:
+        if not (parts := self._all_or_none("app_type", "params", "players", "opening_seat")):
+            return None
+        app_type, params, players, opening_seat = parts
+        game = load_game(app_type, params)
+        if len(players) != 2:
+            raise Malformed(f"'players' in {_WHAT} must be two addresses")
+        return Terms(self.app_id, game, players, opening_seat)
+
+    def stakes(self) -> Stakes | None:
+        both = self._all_or_none("offer", "join")
+        return Stakes(*map(Transaction.decode, both)) if both else None
+
+    def _all_or_none(self, *names: str) -> list[Any]:
+        missing = [name for name in names if getattr(self, name) is None]
+        if 0 < len(missing) < len(names):
+            raise Malformed(f"{_WHAT} has no '{missing[0]}'")
+        return [] if missing else [getattr(self, name) for name in names]
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,64 +70,38 @@ class GameFile:
     stakes: Stakes | None = None
 
     def to_json(self) -> Json:
-        agreements = [agreement.to_json() for agreement in self.agreements]
-        return {
-            "format": FORMAT,
-            "genesis_hash": self.genesis_hash.hex(),
-            "app_id": str(self.app_id),
-            **(_terms_to_json(self.terms) if self.terms else {}),
-            **(_stakes_to_json(self.stakes) if self.stakes else {}),
-            "receipts": [receipt.to_json() for receipt in self.receipts],
-            **({"agreements": agreements} if agreements else {}),
-        }
+        terms, stakes = self.terms, self.stakes
+        return _Saved(
+            format=FORMAT,
+            genesis_hash=self.genesis_hash,
+            app_id=self.app_id,
+            app_type=terms.game.app_type if terms else None,
+            params=terms.game.params if terms else None,
+            players=terms.players if terms else None,
+            opening_seat=terms.opening_seat if terms else None,
+            offer=stakes.offer.encode() if stakes else None,
+            join=stakes.join.encode() if stakes and stakes.join else None,
+            receipts=self.receipts,
+            agreements=self.agreements or None,
+        ).to_json()
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        fields = Fields(saved_object(text, _WHAT), _WHAT)
-        if (found := fields.text("format").strip()) != FORMAT:
+        given = _with_plain_numbers(saved_object(text, _WHAT))
+        if (found := Document.from_json(given, _WHAT).format.strip()) != FORMAT:
             raise Malformed(f"the file's format is {found[:40]!r}; this mano reads {FORMAT}")
-        _mend_numbers(fields, "app_type", "opening_seat")
-        agreements = fields.optional("agreements", lambda name: fields.objects(name, 2)) or []
-        for signed in *fields.objects("receipts", MAX_RECEIPTS), *agreements:
-            _mend_numbers(signed, "seat")
-        genesis_hash, app_id = fields.hex("genesis_hash", 32), fields.app_id("app_id")
-        receipts, terms = receipts_from_json(fields), _terms_of(app_id, fields)
-        agreed = tuple(map(Agreement.from_json, agreements))
-        return cls(genesis_hash, app_id, receipts, terms, agreed, stakes=_stakes_of(fields))
+        saved = _Saved.from_json(given, _WHAT)
+        played = saved.genesis_hash, saved.app_id, saved.receipts, saved.terms()
+        return cls(*played, saved.agreements or (), stakes=saved.stakes())
 
 
-def _stakes_to_json(stakes: Stakes) -> Json:
-    return {name: stake.encode().hex() for name, stake in zip(_STAKES, stakes.both, strict=True)}
-
-
-def _stakes_of(fields: Fields) -> Stakes | None:
-    if all(fields.raw.get(name) is None for name in _STAKES):
-        return None
-    return Stakes(*(Transaction.decode(fields.hex(name)) for name in _STAKES))
-
-
-def _terms_to_json(terms: Terms) -> Json:
-    return {
-        "app_type": terms.game.app_type,
-        "params": terms.game.params.hex(),
-        "players": [str(player) for player in terms.players],
-        "opening_seat": terms.opening_seat,
-    }
-
-
-def _terms_of(app_id: int, fields: Fields) -> Terms | None:
-    if all(fields.raw.get(name) is None for name in _TERMS):
-        return None
-    game = load_game(fields.integer("app_type", 0, 255), fields.hex("params"))
-    players = [parse_address(player) for player in fields.texts("players", 2)]
-    if len(players) != 2:
-        raise Malformed(f"'players' in {_WHAT} must be two addresses")
-    return Terms(app_id, game, (players[0], players[1]), fields.seat("opening_seat"))
-
-
-def _mend_numbers(fields: Fields, *names: str) -> None:
+def _with_plain_numbers(given: Any) -> Any:
     """Other programs write 1 back as "1" or 1.0."""
-    for name in names:
-        value = fields.raw.get(name)
-        if isinstance(value, str | float) and (number := _SMALL_NUMBER.fullmatch(str(value))):
-            fields.raw[name] = int(number[1])
+    lists = (given.get(name) for name in ("receipts", "agreements"))
+    signed = [one for items in lists if isinstance(items, list) for one in items[:MAX_RECEIPTS]]
+    for one in given, *filter(lambda one: isinstance(one, dict), signed):
+        for name in one.keys() & {"app_type", "opening_seat", "seat"}:
+            value = one[name]
+            if isinstance(value, str | float) and (number := _SMALL_NUMBER.fullmatch(str(value))):
+                one[name] = int(number[1])
+    return given

@@ -7,7 +7,6 @@ from typing import Self
 from mano.channel.accounts import Account
 from mano.channel.amounts import MAX_UNITS, format_amount
 from mano.channel.binary import Malformed, Reader, i64, sha3, u32, u64
-from mano.channel.fields import Fields, Json
 from mano.channel.versions import NEWEST_PROTOCOL, read_protocol
 
 DEFAULT_MIN_FEE = 1_000_000
@@ -76,15 +75,3 @@ class Genesis:
         funds = tuple((Account.read(reader), reader.u64()) for _ in range(reader.u32()))
         reader.finish()
         return cls(timestamp, authority, funds, block_milliseconds, min_fee, faucet, protocol)
-
-    def to_json(self) -> Json:
-        return {
-            "genesis": self.encode().hex(),
-            "genesis_hash": self.hash.hex(),
-            "authority": str(self.authority),
-        }
-
-    @classmethod
-    def from_json(cls, fields: Fields) -> Self:
-        """Only the bytes are read, so `hash` vouches for every other field."""
-        return cls.decode(fields.hex("genesis"))

@@ -4,10 +4,12 @@ import struct
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha3_256
-from typing import overload
+from typing import Annotated, overload
+
+from msgspec import Meta
 
 from mano.channel.binary import Malformed, Reader
-from mano.channel.fields import Fields, Json
+from mano.channel.shapes import Byte, Hex, JsonForm, Shape
 from mano.channel.signatures import SIGNATURE_BYTES
 from mano.rules.game import MAX_RECEIPTS
 
@@ -17,14 +19,18 @@ _FIXED_BYTES = _HEAD.size + SIGNATURE_BYTES
 
 
 @dataclass(frozen=True, slots=True)
-class Receipt:
-    seat: int
-    move: bytes
-    signature: bytes
+class Receipt(JsonForm):
+    seat: Byte
+    move: Hex
+    signature: Hex
     """Empty for a move that was played on chain, where the transaction is what is signed."""
 
-    def to_json(self) -> Json:
-        return {"seat": self.seat, "move": self.move.hex(), "signature": self.signature.hex()}
+
+Seq = Annotated[int, Meta(ge=0, le=MAX_RECEIPTS)]
+
+
+class ReceiptList(Shape):
+    receipts: Annotated[tuple[Receipt, ...], Meta(max_length=MAX_RECEIPTS)]
 
 
 class EncodedReceipts(Sequence[Receipt]):
@@ -96,11 +102,3 @@ def read_receipts(reader: Reader, count: int) -> tuple[Receipt, ...]:
 def _require_count(reader: Reader, count: int) -> None:
     if count > MAX_RECEIPTS:
         raise Malformed(f"{reader.what} has {count} receipts; the most is {MAX_RECEIPTS}")
-
-
-def receipts_from_json(fields: Fields) -> tuple[Receipt, ...]:
-    """The list under `receipts`."""
-    return tuple(
-        Receipt(item.integer("seat", 0, 255), item.hex("move"), item.hex("signature"))
-        for item in fields.objects("receipts", MAX_RECEIPTS)
-    )

@@ -1,13 +1,22 @@
-"""What a node says about itself and about a transaction, and how a request can fail."""
+"""The JSON of a node's API, for the node and its clients alike, and how a request can fail."""
 
-from dataclasses import dataclass
 from enum import StrEnum
-from typing import Self
+from functools import cache
+from typing import Annotated, Self
 
-from mano.channel.accounts import Account, parse_address
-from mano.channel.fields import Fields, Json
+from msgspec import Meta, defstruct
+
+from mano.channel.amounts import MAX_UNITS
+from mano.channel.binary import Json
+from mano.channel.genesis import Genesis
+from mano.channel.receipts import Seq
+from mano.channel.shapes import Address, AppId, Hash, Hex, Seat, Shape, Signed, Whole
 from mano.channel.transactions import SIGNING_TAG, SIGNING_VERSION
 from mano.rules.errors import ManoError
+from mano.rules.game import Outcome
+
+MAX_PAGE = 1000
+MAX_MINED_BLOCKS = 10_000
 
 
 class Unreachable(ManoError):
@@ -34,86 +43,144 @@ class Progress(StrEnum):
     NOT_FOUND = "not_found"
 
 
-@dataclass(frozen=True, slots=True)
-class NodeInfo:
-    height: int
-    genesis_hash: bytes
-    min_fee: int
-    block_time: float
-    timestamp: int
+class Refusal(Shape):
+    """As any of mano's servers gives it."""
+
+    success: bool
+    error: str
+    code: Whole
+    reason: str
+
+
+class Listing(Shape):
+    """A page of a list."""
+
+    items: Annotated[tuple[Json, ...], Meta(max_length=MAX_PAGE)]
+    next: str | None
+
+
+@cache
+def listing_of(name: str) -> type[Listing]:
+    """Each list has its items under a name of its own."""
+    items = "items", Listing.__annotations__["items"]
+    return defstruct(name, [items], bases=(Listing,), rename={"items": name})  # type: ignore[return-value]
+
+
+class NodeInfo(Shape, rename={"protocol": "protocol_version"}):
+    height: Whole
+    genesis_hash: Hash
+    min_fee: Whole
+    block_time: Annotated[float, Meta(ge=0, le=2**32)]
+    timestamp: Whole
     """The node's clock, which dates transactions so that a wallet's own clock may be wrong."""
     dev: bool
     relay: str | None
-    protocol: int = 1
+    protocol: Annotated[int, Meta(ge=1, le=2**32)]
     """The version of the next block."""
     tower: str | None = None
     page: str | None = None
     """Where the node serves the wallet for browsers."""
+    signing_version: Whole = SIGNING_VERSION
+    signing_tag: str = SIGNING_TAG.decode()
 
-    def to_json(self) -> Json:
-        return {
-            "height": self.height,
-            "genesis_hash": self.genesis_hash.hex(),
-            "signing_version": SIGNING_VERSION,
-            "signing_tag": SIGNING_TAG.decode(),
-            "protocol_version": self.protocol,
-            "min_fee": self.min_fee,
-            "block_time": self.block_time,
-            "timestamp": self.timestamp,
-            "dev": self.dev,
-            "relay": self.relay,
-            "tower": self.tower,
-            "page": self.page,
-        }
+
+class GenesisReply(Shape):
+    genesis: Hex
+    """A client reads only this, so that its hash vouches for all that the client learns."""
+    genesis_hash: Hash
+    authority: Address
 
     @classmethod
-    def from_json(cls, fields: Fields) -> Self:
-        return cls(
-            height=fields.integer("height"),
-            genesis_hash=fields.hex("genesis_hash", 32),
-            min_fee=fields.integer("min_fee"),
-            block_time=fields.seconds("block_time"),
-            timestamp=fields.integer("timestamp"),
-            dev=fields.boolean("dev"),
-            relay=fields.optional("relay", fields.text),
-            protocol=fields.optional("protocol_version", fields.integer) or 1,
-            tower=fields.optional("tower", fields.text),
-            page=fields.optional("page", fields.text),
-        )
+    def of(cls, genesis: Genesis) -> Self:
+        return cls(genesis.encode(), genesis.hash, genesis.authority)
 
 
-@dataclass(frozen=True, slots=True)
-class TransactionStatus:
+class BlockSummary(Shape):
+    height: Whole
+    block_hash: Hash
+    timestamp: Whole
+    seed: Hex
+    state_root: Hex
+    transaction_count: Whole
+
+
+class RawBlocks(Shape):
+    blocks: Annotated[tuple[Hex, ...], Meta(max_length=MAX_PAGE)]
+    height: Whole
+
+
+class Holding(Shape):
+    address: Address
+    balance: Whole
+    spendable_balance: Whole
+
+
+class Submitted(Shape):
+    status: str
+    duplicate: bool
+    transaction_hash: Hash
+
+
+class TransactionStatus(Shape):
     status: Progress
-    block_height: int | None = None
+    block_height: Whole | None = None
     effect: Effect | None = None
     reason: str | None = None
 
-    def to_json(self) -> Json:
-        return {
-            "status": self.status.value,
-            "block_height": self.block_height,
-            "effect": self.effect and self.effect.value,
-            "reason": self.reason,
-        }
 
-    @classmethod
-    def from_json(cls, fields: Fields) -> Self:
-        return cls(
-            status=fields.word("status", Progress),
-            block_height=fields.optional("block_height", fields.integer),
-            effect=fields.optional("effect", lambda name: fields.word(name, Effect)),
-            reason=fields.optional("reason", fields.text),
-        )
+class TransactionDetail(TransactionStatus, kw_only=True):
+    """It comes with the rest of the payload."""
+
+    transaction_hash: Hash
+    transaction_type: Whole
+    type_name: str
+    fee: Signed
+    sender: Address
+    recipient: Address | None
+    app_id: AppId | None
 
 
-@dataclass(frozen=True, slots=True)
-class PastClaim:
-    claimant: Account
-    final_seq: int
-    height: int
+class TransactionSummary(Shape):
+    transaction_hash: Hash
+    block_height: Whole
+    transaction_type: Whole
+    type_name: str
+    timestamp: Signed
+    sender: Address
+    recipient: Address | None
+    fee: Signed
+    amount: Whole | None
+    app_id: AppId | None
+    effect: Effect
+    reason: str | None
+    stake_amount: Whole | None
+    overridden: bool
+    withdrawal: bool
 
-    @classmethod
-    def from_json(cls, fields: Fields) -> Self:
-        claimant = parse_address(fields.text("claimant"))
-        return cls(claimant, fields.integer("final_seq"), fields.integer("height"))
+
+class PastClaim(Shape):
+    height: Whole
+    transaction_hash: Hash
+    claimant: Address
+    final_seq: Seq
+    outcome: Outcome
+    winner_seat: Seat | None
+    turn: Seat
+    pays: tuple[Whole, Whole]
+
+
+class MiningOrder(Shape):
+    blocks: Annotated[int, Meta(ge=1, le=MAX_MINED_BLOCKS)]
+
+
+class Mined(Shape):
+    height: Whole
+
+
+class FaucetOrder(Shape):
+    address: Address
+    amount: Annotated[int, Meta(ge=1, le=MAX_UNITS)]
+
+
+class FaucetPayment(Shape):
+    transaction_hash: Hash

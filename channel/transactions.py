@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Self
 
 from mano.channel.accounts import Account, AccountKind
-from mano.channel.binary import Malformed, Reader, i64, sha3, u32
+from mano.channel.binary import Json, Malformed, Reader, i64, sha3, u32
 from mano.channel.bodies import Body, body_kind
-from mano.channel.fields import I64_MIN, Fields, Json
+from mano.channel.shapes import Hex, Shape, Signature, Signed, Whole
 from mano.channel.signatures import SIGNATURE_BYTES, Signer, verify
 
 SIGNING_TAG = b"ZBC-TX"
@@ -23,6 +23,21 @@ OWNERLESS = Account(AccountKind.POLKADOT, bytes(32))
 
 _NOBODY = 2
 """The account type that stands for no recipient, and for no escrow."""
+
+
+class _Envelope(Shape):
+    version: Whole
+
+
+class _Payload(_Envelope, omit_defaults=True, kw_only=True):
+    transaction_type: Whole
+    timestamp: Signed
+    sender_account_address: Hex
+    recipient_account_address: Hex | None = None
+    fee: Signed
+    transaction_body_bytes: Hex
+    message_hex: Hex | None = None
+    signature: Signature
 
 
 @dataclass(frozen=True)
@@ -92,35 +107,34 @@ class Transaction:
         return cls(transaction_type, timestamp, sender, recipient, fee, body, message, signature)
 
     def to_payload(self) -> Json:
-        return {
-            "version": ENVELOPE_VERSION,
-            "transaction_type": self.type,
-            "timestamp": self.timestamp,
-            "sender_account_address": self.sender.encode().hex(),
-            "recipient_account_address": self.recipient.encode().hex() if self.recipient else "",
-            "fee": self.fee,
-            "transaction_body_bytes": self.body.hex(),
-            **({"message_hex": self.message.hex()} if self.message else {}),
-            "signature": self.signature.hex(),
-        }
+        return _Payload(
+            version=ENVELOPE_VERSION,
+            transaction_type=self.type,
+            timestamp=self.timestamp,
+            sender_account_address=self.sender.encode(),
+            recipient_account_address=self.recipient.encode() if self.recipient else b"",
+            fee=self.fee,
+            transaction_body_bytes=self.body,
+            message_hex=self.message or None,
+            signature=self.signature,
+        ).to_json()
 
     @classmethod
-    def from_payload(cls, fields: Fields) -> Self:
-        _require_version(fields.integer("version"))
-        if any(value for name, value in fields.raw.items() if name.startswith("escrow")):
+    def from_payload(cls, payload: Json, what: str = "the request") -> Self:
+        _require_version(_Envelope.from_json(payload, what).version)
+        if any(value for name, value in payload.items() if name.startswith("escrow")):
             raise _no_escrow()
-        recipient = fields.optional("recipient_account_address", fields.hex)
+        given = _Payload.from_json(payload, what)
+        recipient = given.recipient_account_address or u32(_NOBODY)
         return cls(
-            type=fields.integer("transaction_type"),
-            timestamp=fields.integer("timestamp", I64_MIN),
-            sender=Account.decode(fields.hex("sender_account_address")),
-            recipient=Account.decode(recipient)
-            if recipient and recipient != u32(_NOBODY)
-            else None,
-            fee=fields.integer("fee", I64_MIN),
-            body=fields.hex("transaction_body_bytes"),
-            message=fields.optional("message_hex", fields.hex) or b"",
-            signature=fields.hex("signature", SIGNATURE_BYTES),
+            type=given.transaction_type,
+            timestamp=given.timestamp,
+            sender=Account.decode(given.sender_account_address),
+            recipient=None if recipient == u32(_NOBODY) else Account.decode(recipient),
+            fee=given.fee,
+            body=given.transaction_body_bytes,
+            message=given.message_hex or b"",
+            signature=given.signature,
         )
 
 

@@ -6,7 +6,7 @@ from typing import NoReturn
 from weakref import WeakValueDictionary
 
 from mano.channel.apps import App, Status, short_id
-from mano.channel.fields import I64_MAX, I64_MIN
+from mano.channel.binary import I64_MAX, I64_MIN
 from mano.relay import metrics
 from mano.relay.commits import Commits
 from mano.relay.limits import RelayLimits

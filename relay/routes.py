@@ -8,8 +8,8 @@ from aiohttp import web
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from mano.channel.binary import Malformed
-from mano.channel.fields import parse_app_id
 from mano.channel.frames import Challenge, Login, decode_frame, encode_frame
+from mano.channel.shapes import parse_app_id
 from mano.channel.signatures import verify
 from mano.channel.statements import CHALLENGE_BYTES, login_digest
 from mano.relay import metrics

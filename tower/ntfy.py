@@ -9,7 +9,7 @@ import aiohttp
 from mano.channel.apps import short_id
 from mano.rules.errors import ManoError
 from mano.service.alerts.alert import Alert, title_of
-from mano.service.chain.client import TIMEOUT, cause_of, proxy_for
+from mano.service.chain.jsonclient import TIMEOUT, cause_of, proxy_for
 from mano.service.runtime.recent import Recent
 from mano.service.runtime.tasks import now
 from mano.tower.holdings import DepositStore

@@ -15,19 +15,22 @@ from prometheus_client import (
     Counter,
     generate_latest,
 )
-from prometheus_client.core import (
-    CounterMetricFamily,
-    GaugeMetricFamily,
-    Metric,
-    UnknownMetricFamily,
-)
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from mano.channel.accounts import parse_address
-from mano.channel.fields import Fields, parse_app_id
-from mano.channel.signatures import SIGNATURE_BYTES, verify
+from mano.channel.receipts import ReceiptList
+from mano.channel.shapes import parse_app_id
+from mano.channel.signatures import verify
 from mano.channel.statements import CHALLENGE_BYTES, login_digest, resignation_digest, topic_digest
-from mano.channel.topics import MOST_CHANGES, parse_topic
+from mano.channel.towercalls import (
+    Challenge,
+    Deposited,
+    Login,
+    NtfyServer,
+    Resignation,
+    TopicChange,
+    TopicHeld,
+)
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.service.alerts.alarm import Alarm, Outlet
@@ -40,7 +43,9 @@ from mano.service.runtime.http import (
     application,
     client_address,
     open_to_pages,
-    read_fields,
+    read_as,
+    read_json,
+    reply,
     serving,
 )
 from mano.service.runtime.logins import BadLogin, OwnNames
@@ -73,8 +78,6 @@ class _Readings(Collector):
             for result, count in self._ntfy.results.items():
                 messages.add_metric([result], count)
             yield messages
-        # The released name of the counter. No counter's samples can bear it.
-        yield UnknownMetricFamily("mano_tower_filings", "As filings_total", tower.filings)
 
 
 class Routes:
@@ -104,7 +107,7 @@ class Routes:
     async def deposit(self, request: web.Request) -> web.Response:
         result = "refused"
         try:
-            settlement = Transaction.from_payload(await read_fields(request))
+            settlement = Transaction.from_payload(await read_json(request))
             final_seq, result = await self._tower.deposit(settlement), "kept"
         except Unreachable:
             raise HttpError("the tower cannot reach its node", "node_unreachable", 503) from None
@@ -112,10 +115,10 @@ class Routes:
             raise HttpError(f"the tower cannot store it: {error}", "storage", 507) from None
         finally:
             self._deposits.labels(result).inc()
-        return web.json_response({"final_seq": final_seq})
+        return reply(Deposited(final_seq))
 
     async def challenge(self, request: web.Request) -> web.Response:
-        return web.json_response({"challenge": self._live_challenges()[-1].hex()})
+        return reply(Challenge(self._live_challenges()[-1]))
 
     def _live_challenges(self) -> list[bytes]:
         """This minute's and the last, shared by all, so that asking for one stores nothing."""
@@ -127,48 +130,42 @@ class Routes:
         return list(self._challenges.values())
 
     async def receipts(self, request: web.Request) -> web.Response:
-        app_id, login = parse_app_id(request.match_info["id"]), await read_fields(request)
-        account, name = parse_address(login.text("account")), self._own_name(request, login)
-        challenge = login.hex("challenge", CHALLENGE_BYTES)
-        digest = login_digest("tower", name, self._genesis_hash(), app_id, challenge)
-        signed = verify(account, digest, login.hex("signature", SIGNATURE_BYTES))
-        if not signed or challenge not in self._live_challenges():
+        app_id, login = parse_app_id(request.match_info["id"]), await read_as(Login, request)
+        self._require_own_name(request, login.server)
+        digest = login_digest("tower", login.server, self._genesis_hash(), app_id, login.challenge)
+        signed = verify(login.account, digest, login.signature)
+        if not signed or login.challenge not in self._live_challenges():
             raise BadLogin("the login is stale, or for another chain")
-        receipts = await self._tower.receipts(app_id, account)
-        return web.json_response({"receipts": [receipt.to_json() for receipt in receipts]})
+        return reply(ReceiptList(tuple(await self._tower.receipts(app_id, login.account))))
 
     async def resignation(self, request: web.Request) -> web.Response:
-        app_id, fields = parse_app_id(request.match_info["id"]), await read_fields(request)
-        account = parse_address(fields.text("account"))
+        app_id, given = parse_app_id(request.match_info["id"]), await read_as(Resignation, request)
         digest = resignation_digest(self._genesis_hash(), app_id)
-        if not verify(account, digest, fields.hex("signature", SIGNATURE_BYTES)):
+        if not verify(given.account, digest, given.signature):
             raise HttpError("the account did not sign this resignation", "bad_signature", 403)
-        await self._tower.resign(app_id, account)
+        await self._tower.resign(app_id, given.account)
         return web.json_response({})
 
     async def ntfy(self, request: web.Request) -> web.Response:
-        return web.json_response({"server": self._ntfy and self._ntfy.url})
+        return reply(NtfyServer(self._ntfy.url if self._ntfy else None))
 
     async def topic(self, request: web.Request) -> web.Response:
-        app_id, fields = parse_app_id(request.match_info["id"]), await read_fields(request)
-        account, name = parse_address(fields.text("account")), self._own_name(request, fields)
-        serial = fields.integer("serial", 1, MOST_CHANGES + 2)
-        topic = Topic(parse_topic(fields.text("topic")), serial)
-        if topic.name and not self._ntfy:
+        app_id, given = parse_app_id(request.match_info["id"]), await read_as(TopicChange, request)
+        self._require_own_name(request, given.server)
+        if given.topic and not self._ntfy:
             raise ManoError("the tower's operator has set no ntfy server", "no_ntfy")
-        digest = topic_digest(name, self._genesis_hash(), app_id, serial, topic.name)
-        if not verify(account, digest, fields.hex("signature", SIGNATURE_BYTES)):
+        digest = topic_digest(given.server, self._genesis_hash(), app_id, given.serial, given.topic)
+        if not verify(given.account, digest, given.signature):
             raise HttpError("the account did not sign this topic", "bad_signature", 403)
         try:
-            held = await self._tower.set_topic(app_id, account, topic)
+            topic = Topic(given.topic, given.serial)
+            held = await self._tower.set_topic(app_id, given.account, topic)
         except Unreachable:
             raise HttpError("the tower cannot reach its node", "node_unreachable", 503) from None
-        return web.json_response({"kept": held.name == topic.name, "serial": held.serial})
+        return reply(TopicHeld(held.name == given.topic, held.serial))
 
-    def _own_name(self, request: web.Request, signed: Fields) -> str:
-        name = signed.text("server")
+    def _require_own_name(self, request: web.Request, name: str) -> None:
         self._names.check(name, caller_is_local=client_address(request) == LOOPBACK)
-        return name
 
     def _genesis_hash(self) -> bytes:
         if self._tower.nodes.genesis_hash is None:

@@ -7,7 +7,7 @@ from typing import Self
 from mano.channel.agreements import Agreement
 from mano.channel.amounts import format_amount
 from mano.channel.apps import Result
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.channel.gamefile import GameFile
 from mano.channel.pays import Pays
 from mano.channel.replay import Transcript

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass
 
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.rules.scene import Cards, Fact, Scene, Tone
 from mano.rules.tables.layout import Provenance, Result
 from mano.rules.tables.replay import Replay

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 
 from mano.channel.apps import App, short_id
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
 from mano.channel.replay import BadReceipt, Terms, Transcript
 from mano.channel.stakes import FalseTerms

@@ -18,8 +18,8 @@ from bench.load.plan import GAME, MOVES, seats_of
 from mano.channel.agreements import Agreement
 from mano.channel.bodies import CloseApp, SettleApp
 from mano.channel.feed import Update, Watch
-from mano.channel.fields import Fields
 from mano.channel.frames import SUBPROTOCOL, Agree, Flush, Have, Receipts
+from mano.channel.shapes import decode
 from mano.service.chain.client import NodeClient, Refused
 from mano.service.chain.nodes import LOST_RACE
 from mano.service.chain.towerclient import TowerClient
@@ -108,7 +108,7 @@ class Table:
         try:
             async for text in feed:
                 if '"apps":[]' not in text:
-                    [self.app] = Update.from_json(Fields.parse(text, "the update")).apps.values()
+                    [self.app] = decode(Update, text, "the update").apps
                     self.changed.notify()
         except Exception as error:
             self.hall.tally.failures[f"a feed: {error!r}"] += 1

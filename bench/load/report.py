@@ -35,7 +35,7 @@ async def audit(node, plan, tally):
         honest = app.opening_seat if is_cheated else 1 - app.opening_seat
         lost.append(verdict is None or verdict.pays[honest] <= app.stake)
         if is_cheated and app.claim:
-            stale, *later = (await node.call(f"/apps/{app.id}/claims")).raw["claims"]
+            stale, *later = (await node.call(f"/apps/{app.id}/claims"))["claims"]
             overrides.append(later[0]["height"] - stale["height"] if later else None)
     return lost, overrides
 

@@ -8,7 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from mano.channel.amounts import format_amount
 from mano.channel.apps import WINDOW, App, short_id
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.channel.replay import Transcript
 from mano.demo import rival
 from mano.demo.stage import Stage

@@ -3,7 +3,7 @@
 from aiohttp import web
 
 from mano.channel.accounts import parse_address
-from mano.channel.replies import NodeInfo
+from mano.channel.replies import GenesisReply, Holding, NodeInfo, RawBlocks
 from mano.node.api.companions import COMPANIONS
 from mano.node.api.requests import (
     API,
@@ -16,14 +16,14 @@ from mano.node.api.requests import (
     read_paging,
 )
 from mano.service.chain.client import LONGEST_WAIT
-from mano.service.runtime.http import HttpError, end_with_client
+from mano.service.runtime.http import HttpError, end_with_client, reply
 
 routes = web.RouteTableDef()
 
 
 @routes.get(f"{API}/node/info")
 async def info(request: web.Request) -> web.Response:
-    return web.json_response((await node_info(request)).to_json())
+    return reply(await node_info(request))
 
 
 async def node_info(request: web.Request) -> NodeInfo:
@@ -48,13 +48,13 @@ async def node_info(request: web.Request) -> NodeInfo:
 
 @routes.get(f"{API}/genesis")
 async def genesis(request: web.Request) -> web.Response:
-    return web.json_response(request.app[NODE].genesis.to_json())
+    return reply(GenesisReply.of(request.app[NODE].genesis))
 
 
 @routes.get(f"{API}/blocks")
 async def blocks(request: web.Request) -> web.Response:
     page = await request.app[NODE].history.blocks(read_paging(request, Order.NEWEST))
-    return page_reply("blocks", page.items, page.next)
+    return page_reply("blocks", page)
 
 
 @routes.get(f"{API}/blocks/raw")
@@ -62,26 +62,26 @@ async def raw_blocks(request: web.Request) -> web.Response:
     node, paging = request.app[NODE], read_paging(request)
     end_with_client(request)
     found = await node.history.raw_blocks(paging.after or 0, paging.limit)
-    return web.json_response({"blocks": [data.hex() for data in found], "height": node.tip.height})
+    return reply(RawBlocks(tuple(found), node.tip.height))
 
 
 @routes.get(API + "/blocks/{height}")
 async def block(request: web.Request) -> web.Response:
-    return web.json_response(await request.app[NODE].history.block(_stored_height(request)))
+    return reply(await request.app[NODE].history.block(_stored_height(request)))
 
 
 @routes.get(API + "/blocks/{height}/transactions")
 async def block_transactions(request: web.Request) -> web.Response:
     history = request.app[NODE].history
     page = await history.block_transactions(_stored_height(request), read_paging(request))
-    return page_reply("transactions", page.items, page.next)
+    return page_reply("transactions", page)
 
 
 @routes.get(API + "/blocks/{height}/entries")
 async def block_entries(request: web.Request) -> web.Response:
     history = request.app[NODE].history
     page = await history.block_entries(_stored_height(request), read_paging(request))
-    return page_reply("entries", [entry.to_json() for entry in page.items], page.next)
+    return page_reply("entries", page)
 
 
 def _stored_height(request: web.Request) -> int:
@@ -99,23 +99,21 @@ async def account(request: web.Request) -> web.Response:
     if balance is None:
         raise HttpError(f"account does not exist: {holder} not found", "unknown_account", 404)
     spendable = max(0, balance - node.mempool.spends(holder))
-    return web.json_response(
-        {"address": str(holder), "balance": balance, "spendable_balance": spendable}
-    )
+    return reply(Holding(holder, balance, spendable))
 
 
 @routes.get(API + "/accounts/{address}/transactions")
 async def account_transactions(request: web.Request) -> web.Response:
     holder = parse_address(request.match_info["address"])
     page = await request.app[NODE].history.account_transactions(holder, read_paging(request))
-    return page_reply("transactions", page.items, page.next)
+    return page_reply("transactions", page)
 
 
 @routes.get(API + "/accounts/{address}/entries")
 async def account_entries(request: web.Request) -> web.Response:
     holder = parse_address(request.match_info["address"])
     page = await request.app[NODE].history.account_entries(holder, read_paging(request))
-    return page_reply("entries", [entry.to_json() for entry in page.items], page.next)
+    return page_reply("entries", page)
 
 
 @routes.get(f"{API}/supply")

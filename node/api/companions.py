@@ -1,11 +1,12 @@
 """The relay, tower and page that a node names to wallets, and may serve on its own port."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from aiohttp import web
+from msgspec.structs import replace
 
 from mano.channel.replies import NodeInfo
 from mano.channel.urls import parse_url

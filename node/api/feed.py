@@ -5,19 +5,18 @@ skips to the present, and costs no more memory than its names do.
 """
 
 import asyncio
-import json
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from itertools import islice
 
+import msgspec
 from aiohttp import WSCloseCode, WSMsgType, web
 
 from mano.channel.accounts import Account
 from mano.channel.apps import App, Status
-from mano.channel.feed import HEARTBEAT_SECONDS, Watch
-from mano.channel.fields import Fields
-from mano.channel.versions import NEWEST_PROTOCOL
+from mano.channel.binary import Json
+from mano.channel.feed import HEARTBEAT_SECONDS, Update, Watch
 from mano.node.api.requests import API, NODE
 from mano.node.chain.batch import Batch
 from mano.node.node import Node
@@ -55,9 +54,9 @@ class Publisher:
         self._subscribers: dict[Subscriber, None] = {}
         self._names = 0
         self._height = node.tip.height
-        self._head = ""
+        self._head: Json = {}
         self._changed: dict[int, App] = {}
-        self._texts: dict[int, str] = {}
+        self._texts: dict[int, msgspec.Raw] = {}
         self._heartbeat: asyncio.TimerHandle | None = None
 
     def publish(self, batch: Batch) -> None:
@@ -87,12 +86,10 @@ class Publisher:
             subscriber.due.set()
 
     def _date(self) -> None:
-        self._head = (
-            f'{{"height":{self._height},"timestamp":{self._node.timestamp()},'
-            f'"genesis_hash":"{self._node.genesis.hash.hex()}",'
-            f'"protocol_version":{self._node.next_protocol},'
-            f'"trouble":{json.dumps(trouble_of(self._node))}'
-        )
+        """What every client's update starts with is written once."""
+        node = self._node
+        head = self._height, node.timestamp(), node.genesis.hash, node.next_protocol
+        self._head = Update(*head, trouble_of(node), (), (), {}, 0, False).to_json()
 
     async def serve(self, subscriber: Subscriber) -> None:
         self._subscribers[subscriber] = None
@@ -105,8 +102,7 @@ class Publisher:
                 async for message in subscriber.socket:
                     if message.type is WSMsgType.ERROR:
                         return
-                    request = Fields.parse(message.data, "the request")
-                    await self._subscribe(subscriber, Watch.from_json(request))
+                    await self._subscribe(subscriber, Watch.parse(message.data))
         finally:
             self._leave(subscriber)
 
@@ -153,7 +149,7 @@ class Publisher:
             after = None
             while True:
                 paging = Paging(MAX_PAGE, after, False)
-                page = await self._node.history.apps(status, player, False, NEWEST_PROTOCOL, paging)
+                page = await self._node.history.apps(status, player, False, paging)
                 for app in page.items:
                     yield app
                 if (after := page.next) is None:
@@ -170,27 +166,25 @@ class Publisher:
                 await subscriber.socket.send_str(self._update(subscriber))
 
     def _update(self, subscriber: Subscriber) -> str:
-        apps, unknown, balances = [], [], []
+        apps, unknown, balances = [], [], {}
         for name in list(islice(subscriber.owed, NAMES_PER_UPDATE)):
             del subscriber.owed[name]
             if isinstance(name, Account):
-                balances.append(f'"{name}":{self._node.store.holding(name) or 0}')
+                balances[str(name)] = self._node.store.holding(name) or 0
             elif app := self._changed.get(name) or self._node.store.app(name):
                 apps.append(self._text(app))
                 if app.ended and name in subscriber.names:
                     subscriber.names.remove(name)
                     self._names -= 1
             else:
-                unknown.append(f'"{name}"')
-        return (
-            f'{self._head},"apps":[{",".join(apps)}],"unknown":[{",".join(unknown)}],'
-            f'"balances":{{{",".join(balances)}}},"answered":{subscriber.answered},'
-            f'"more":{"true" if subscriber.owed else "false"}}}'
-        )
+                unknown.append(str(name))
+        owed = {"apps": apps, "unknown": unknown, "balances": balances}
+        progress = {"answered": subscriber.answered, "more": bool(subscriber.owed)}
+        return msgspec.json.encode(self._head | owed | progress).decode()
 
-    def _text(self, app: App) -> str:
+    def _text(self, app: App) -> msgspec.Raw:
         """A game that the last block changed is encoded once, however many watch it."""
-        text = self._texts.get(app.id) or json.dumps(app.to_json())
+        text = self._texts.get(app.id) or msgspec.Raw(msgspec.json.encode(app.to_json()))
         if app.id in self._changed:
             self._texts[app.id] = text
         return text

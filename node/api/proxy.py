@@ -3,8 +3,8 @@
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from mano.channel.fields import Fields
-from mano.channel.replies import Progress, TransactionStatus
+from mano.channel.binary import Json
+from mano.channel.replies import Mined, Progress, TransactionStatus
 from mano.channel.transactions import Transaction
 from mano.node.admission.checks import Admission
 from mano.node.api import development, transactions
@@ -13,7 +13,7 @@ from mano.node.roles.forwarder import ClientCall, Forwarder, RefusedUpstream
 from mano.node.roles.precheck import Precheck
 from mano.rules.errors import ManoError
 from mano.service.chain.client import LONGEST_WAIT
-from mano.service.runtime.http import HttpError, client_address, end_with_client, read_fields
+from mano.service.runtime.http import HttpError, client_address, end_with_client, read_json
 
 FORWARDER = web.AppKey("forwarder", Forwarder)
 PRECHECK = web.AppKey("precheck", Precheck)
@@ -64,13 +64,15 @@ async def _middleware(request: web.Request, handler: Handler) -> web.StreamRespo
         return await handler(request)
     if route in _QUESTIONS:
         # It is confirmed when this node has replayed its block, whatever the upstream says.
-        return web.json_response(reply.raw | TransactionStatus(Progress.MEMPOOL).to_json())
+        return web.json_response(reply | TransactionStatus(Progress.MEMPOOL).to_json())
     if route is development.mine:
-        await node.wait_above(reply.integer("height") - 1, LONGEST_WAIT)
-    return web.json_response(reply.raw, status=202 if route is transactions.submit else 200)
+        await node.wait_above(
+            Mined.from_json(reply, "the upstream's reply").height - 1, LONGEST_WAIT
+        )
+    return web.json_response(reply, status=202 if route is transactions.submit else 200)
 
 
-async def _forward(request: web.Request) -> Fields | None:
+async def _forward(request: web.Request) -> Json | None:
     route, hops = request.match_info.handler, (query_number(request, "hops") or 0) + 1
     if hops > MAX_HOPS:
         message = f"no producer was found within {MAX_HOPS} nodes: do they follow in a ring?"
@@ -80,17 +82,15 @@ async def _forward(request: web.Request) -> Fields | None:
     end_with_client(request)
     if route in _QUESTIONS:
         return await forwarder.forward(call)
-    fields = await read_fields(request)
+    body = await read_json(request)
     if route is transactions.submit:
-        return await _submit(request.app, call, Transaction.from_payload(fields))
+        return await _submit(request.app, call, Transaction.from_payload(body))
     if route is development.mine:
-        return await forwarder.forward(call, fields.raw, wait=MINING_SECONDS)
-    return await forwarder.forward(call, fields.raw)
+        return await forwarder.forward(call, body, wait=MINING_SECONDS)
+    return await forwarder.forward(call, body)
 
 
-async def _submit(
-    app: web.Application, call: ClientCall, transaction: Transaction
-) -> Fields | None:
+async def _submit(app: web.Application, call: ClientCall, transaction: Transaction) -> Json | None:
     precheck = app[PRECHECK]
     await precheck.check(transaction, call.client)
     filer = transaction.sender if precheck.is_filing(transaction) else None

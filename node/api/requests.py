@@ -1,17 +1,18 @@
 """What the routes share: reading paths and queries, and writing pages."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from enum import StrEnum
+from typing import Any
 
 from aiohttp import web
 
-from mano.channel.binary import Malformed
-from mano.channel.fields import I64_MAX, Fields, Json
+from mano.channel.binary import I64_MAX, Json, Malformed
+from mano.channel.replies import MAX_PAGE, listing_of
+from mano.channel.shapes import Form, Hash, Shape
 from mano.node.node import Node
-from mano.node.storage.history import Paging
+from mano.node.storage.history import Page, Paging
 from mano.rules.text import quoted, whole_number
-from mano.service.chain.client import MAX_PAGE
-from mano.service.runtime.http import HttpError
+from mano.service.runtime.http import HttpError, reply
 
 API = "/api/v1"
 DEFAULT_PAGE = 100
@@ -21,6 +22,14 @@ NODE = web.AppKey("node", Node)
 class Order(StrEnum):
     OLDEST = "oldest"
     NEWEST = "newest"
+
+
+class _Ordered(Shape):
+    order: Order | None = None
+
+
+class _HashPath(Shape):
+    hash: Hash
 
 
 def not_found(what: str, reason: str = "not_found") -> HttpError:
@@ -40,17 +49,23 @@ def query_number(request: web.Request, name: str, low: int = 0, high: int = I64_
     return parse_number(text, name, low, high) if text else None
 
 
-def query_fields(request: web.Request) -> Fields:
-    """The query's text. A name with no value counts as left out."""
-    return Fields({name: text for name, text in request.query.items() if text}, "the query")
+def read_query(form: type[Form], request: web.Request) -> Form:
+    """A name with no value counts as left out."""
+    return form.from_json({name: text for name, text in request.query.items() if text}, "the query")
+
+
+def requested_hash(request: web.Request) -> bytes:
+    return _HashPath.from_json(dict(request.match_info), "the path").hash
 
 
 def read_paging(request: web.Request, usual: Order = Order.OLDEST) -> Paging:
-    query = query_fields(request)
-    order = query.optional("order", lambda name: query.word(name, Order)) or usual
+    order = read_query(_Ordered, request).order or usual
     limit = query_number(request, "limit", 1, MAX_PAGE) or DEFAULT_PAGE
     return Paging(limit, query_number(request, "after"), order is Order.NEWEST)
 
 
-def page_reply(name: str, items: Sequence[Json], cursor: int | None) -> web.Response:
-    return web.json_response({name: items, "next": None if cursor is None else str(cursor)})
+def page_reply(
+    name: str, page: Page[Any], write: Callable[[Any], Json] | None = None
+) -> web.Response:
+    items = tuple(write(item) if write else item.to_json() for item in page.items)
+    return reply(listing_of(name)(items, None if page.next is None else str(page.next)))

@@ -1,16 +1,16 @@
 """Routes for sending a transaction and for asking what became of it."""
 
 from aiohttp import web
+from msgspec.structs import astuple
 
 from mano.channel.bodies import body_kind
-from mano.channel.fields import Fields
-from mano.channel.replies import Progress, TransactionStatus
+from mano.channel.replies import Progress, Submitted, TransactionDetail, TransactionStatus
 from mano.channel.transactions import Transaction
-from mano.node.api.requests import API, NODE
+from mano.node.api.requests import API, NODE, requested_hash
 from mano.node.ledger.execution import named_app
 from mano.node.node import Node
 from mano.rules.errors import ManoError
-from mano.service.runtime.http import client_address, end_with_client, read_fields, refusal
+from mano.service.runtime.http import client_address, end_with_client, read_json, refusal, reply
 
 routes = web.RouteTableDef()
 
@@ -19,16 +19,13 @@ routes = web.RouteTableDef()
 async def submit(request: web.Request) -> web.Response:
     node = request.app[NODE]
     try:
-        transaction = Transaction.from_payload(await read_fields(request))
+        transaction = Transaction.from_payload(await read_json(request))
         end_with_client(request)
         is_new = await node.admission.submit(transaction, client_address(request))
     except ManoError as error:
         node.metrics.refusals.labels(error.reason).inc()
         raise
-    return web.json_response(
-        {"status": "success", "duplicate": not is_new, "transaction_hash": transaction.hash.hex()},
-        status=202,
-    )
+    return reply(Submitted("success", not is_new, transaction.hash), status=202)
 
 
 @routes.get(f"{API}/transactions/estimate-fee")
@@ -38,34 +35,29 @@ async def estimate_fee(request: web.Request) -> web.Response:
 
 @routes.get(API + "/transactions/{hash}/status")
 async def status(request: web.Request) -> web.Response:
-    node, wanted = request.app[NODE], _hash(request)
+    node, wanted = request.app[NODE], requested_hash(request)
     found = _status(node, wanted)
-    return web.json_response(found.to_json()) if found else _not_found(node, wanted)
+    return reply(found) if found else _not_found(node, wanted)
 
 
 @routes.get(API + "/transactions/{hash}")
 async def detail(request: web.Request) -> web.Response:
-    node, wanted = request.app[NODE], _hash(request)
+    node, wanted = request.app[NODE], requested_hash(request)
     found, entry = _status(node, wanted), node.store.entry(wanted)
     transaction = entry.transaction if entry else node.mempool.get(wanted)
     if found is None or transaction is None:
         return _not_found(node, wanted)
-    app_id = named_app(transaction)
-    return web.json_response(
-        {
-            **transaction.to_payload(),
-            **found.to_json(),
-            "transaction_hash": wanted.hex(),
-            "type_name": body_kind(transaction.type).__name__,
-            "sender": str(transaction.sender),
-            "recipient": transaction.recipient and str(transaction.recipient),
-            "app_id": None if app_id is None else str(app_id),
-        }
+    shown = TransactionDetail(
+        *astuple(found),
+        transaction_hash=wanted,
+        transaction_type=transaction.type,
+        type_name=body_kind(transaction.type).__name__,
+        fee=transaction.fee,
+        sender=transaction.sender,
+        recipient=transaction.recipient,
+        app_id=named_app(transaction),
     )
-
-
-def _hash(request: web.Request) -> bytes:
-    return Fields(dict(request.match_info), "the path").hex("hash", 32)
+    return web.json_response(transaction.to_payload() | shown.to_json())
 
 
 def _status(node: Node, wanted: bytes) -> TransactionStatus | None:

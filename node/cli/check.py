@@ -7,9 +7,8 @@ import click
 
 from mano.channel.accounts import parse_address
 from mano.channel.apps import paid_seat, short_id
-from mano.channel.binary import Malformed
+from mano.channel.binary import Json, Malformed
 from mano.channel.bodies import SettleApp, decode_body
-from mano.channel.fields import Json
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
 from mano.channel.replay import Terms, Transcript
 from mano.rules.game import Outcome, Position

@@ -18,7 +18,7 @@ from mano.node.roles.follow.peer import require_chain
 from mano.node.storage.folder import CHAIN_FILE, NodeKeys
 from mano.node.storage.store import ChainStore
 from mano.rules.errors import ManoError
-from mano.service.chain.client import NodeClient, Refused, Unreachable
+from mano.service.chain.client import NodeClient, Unreachable
 from mano.service.cli.commands import json_option, print_json
 from mano.service.runtime.eventloop import run
 from mano.service.runtime.tasks import now
@@ -57,12 +57,8 @@ async def _collectable(url: str, genesis: Genesis, account: Account) -> int:
     """All but this payment's fee, which must be held although the producer earns it back."""
     async with NodeClient(url) as node:
         require_chain(f"the node at {node.url}", (await node.info()).genesis_hash, genesis.hash)
-        try:
-            held = (await node.call(f"/accounts/{account}")).integer("spendable_balance")
-        except Refused as refusal:
-            if refusal.reason != "unknown_account":
-                raise
-            held = 0
+        holding = await node.holding(account)
+    held = holding.spendable_balance if holding else 0
     if held <= genesis.min_fee:
         message = f"nothing to collect: the producer can spend {format_amount(held)}"
         raise ManoError(f"{message}, and must keep one fee", "insufficient_balance")

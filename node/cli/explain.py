@@ -5,12 +5,13 @@ import re
 import click
 
 from mano.channel.apps import App, app_id_of, short_id
-from mano.channel.fields import Fields, Json, parse_app_id
+from mano.channel.binary import Json
+from mano.channel.replies import TransactionDetail
+from mano.channel.shapes import parse_app_id
 from mano.node.explorer.explanation import app_lines, app_payouts, transaction_lines
 from mano.rules.errors import ManoError
-from mano.rules.game import MAX_RECEIPTS
 from mano.rules.text import printable, quoted
-from mano.service.chain.client import MAX_PAGE, NodeClient, Refused
+from mano.service.chain.client import NodeClient, Refused
 from mano.service.cli.commands import json_option, print_json
 from mano.service.runtime.eventloop import run
 
@@ -59,7 +60,7 @@ async def _explain(url: str, subject: str) -> Explained:
 
 async def _transaction(node: NodeClient, digits: str) -> Explained:
     try:
-        reply = await node.call(f"/transactions/{digits}")
+        reply = await node.ask(TransactionDetail, f"/transactions/{digits}")
     except Refused as refusal:
         if refusal.status != 404:
             raise
@@ -70,7 +71,8 @@ async def _transaction(node: NodeClient, digits: str) -> Explained:
         why = str(refusal).split("turned away: ", 1)[-1]
         return facts, [f"It was refused ({refusal.reason}): {why}.", "It cost nothing."]
     shown = "transaction_hash type_name sender app_id fee status block_height effect reason"
-    return {name: reply.raw.get(name) for name in shown.split()}, list(transaction_lines(reply))
+    given = reply.to_json()
+    return {name: given[name] for name in shown.split()}, list(transaction_lines(reply))
 
 
 async def _app_starting(node: NodeClient, start: str) -> App | None:
@@ -88,19 +90,9 @@ async def _app_starting(node: NodeClient, start: str) -> App | None:
 
 
 async def _game(node: NodeClient, app: App) -> Explained:
-    claims = await _claims(node, app)
-    facts = {"app": app.to_json(), "claims": [c.raw for c in claims], "payouts": app_payouts(app)}
+    # A block may have brought another claim since the one that `app` shows.
+    last = app.claim.final_seq if app.claim else -1
+    claims = [claim for claim in await node.claims(app.id) if claim.final_seq <= last]
+    listed = [claim.to_json() for claim in claims]
+    facts = {"app": app.to_json(), "claims": listed, "payouts": app_payouts(app)}
     return facts, list(app_lines(app, claims, (await node.info()).height))
-
-
-async def _claims(node: NodeClient, app: App) -> list[Fields]:
-    """Those up to the one that `app` shows, though a block may have brought another since."""
-    last, claims = app.claim.final_seq if app.claim else -1, list[Fields]()
-    query: dict[str, str | int] = {"limit": MAX_PAGE}
-    for _ in range(MAX_RECEIPTS // MAX_PAGE + 1):
-        page = await node.call(f"/apps/{app.id}/claims", query=query)
-        claims += page.objects("claims", MAX_PAGE)
-        if (cursor := page.optional("next", page.text)) is None:
-            break
-        query["after"] = cursor
-    return [claim for claim in claims if claim.integer("final_seq") <= last]

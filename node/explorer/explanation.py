@@ -11,8 +11,7 @@ from mano.channel.apps import (
     short_id,
 )
 from mano.channel.bodies import CloseApp
-from mano.channel.fields import Fields
-from mano.channel.replies import Effect, TransactionStatus
+from mano.channel.replies import Effect, PastClaim, TransactionDetail
 from mano.rules.game import Outcome
 
 # A block keeps only the word. These are the ones that can be admitted.
@@ -32,21 +31,20 @@ MEANINGS = {
 }
 
 
-def transaction_lines(reply: Fields) -> Iterator[str]:
+def transaction_lines(sent: TransactionDetail) -> Iterator[str]:
     """For one that is waiting, or in a block."""
-    status, fee = TransactionStatus.from_json(reply), format_amount(reply.integer("fee"))
-    app_id = reply.optional("app_id", reply.app_id)
-    game = "" if app_id is None else f", for game {short_id(app_id)}"
-    yield f"{reply.text('type_name')} from {reply.text('sender')}{game}."
-    if status.effect is None:
+    fee = format_amount(sent.fee)
+    game = "" if sent.app_id is None else f", for game {short_id(sent.app_id)}"
+    yield f"{sent.type_name} from {sent.sender}{game}."
+    if sent.effect is None:
         yield "It waits in the mempool for a block."
-    elif status.effect is Effect.APPLIED:
-        cost = "no fee" if reply.integer("transaction_type") == CloseApp.TYPE else f"a fee of {fee}"
-        yield f"It was applied in block {status.block_height}, for {cost}."
+    elif sent.effect is Effect.APPLIED:
+        cost = "no fee" if sent.transaction_type == CloseApp.TYPE else f"a fee of {fee}"
+        yield f"It was applied in block {sent.block_height}, for {cost}."
     else:
-        meaning = f": {MEANINGS[status.reason]}" if status.reason in MEANINGS else ""
-        yield f"It is in block {status.block_height}, with no effect ({status.reason}){meaning}."
-        paid = status.effect is Effect.PAID_NOOP
+        meaning = f": {MEANINGS[sent.reason]}" if sent.reason in MEANINGS else ""
+        yield f"It is in block {sent.block_height}, with no effect ({sent.reason}){meaning}."
+        paid = sent.effect is Effect.PAID_NOOP
         yield f"Its fee of {fee} was charged." if paid else "It cost nothing."
 
 
@@ -58,7 +56,7 @@ def app_payouts(app: App) -> tuple[int, int] | None:
     return ending.pays if ending else None
 
 
-def app_lines(app: App, claims: Sequence[Fields], height: int) -> Iterator[str]:
+def app_lines(app: App, claims: Sequence[PastClaim], height: int) -> Iterator[str]:
     place = "in a channel" if app.channel else "on chain"
     yield f"Game {short_id(app.id)}: {app.game.title} {place}, {format_amount(app.stake)} a seat."
     for seat, player in enumerate(app.players):
@@ -72,17 +70,17 @@ def app_lines(app: App, claims: Sequence[Fields], height: int) -> Iterator[str]:
     yield _standing(app, height)
 
 
-def _claim_line(app: App, claim: Fields) -> str:
-    claimant = 0 if claim.text("claimant") == str(app.players[0]) else 1
-    match claim.word("outcome", Outcome):
+def _claim_line(app: App, claim: PastClaim) -> str:
+    claimant = 0 if claim.claimant == app.players[0] else 1
+    match claim.outcome:
         case Outcome.WIN:
-            says = f"seat {claim.seat('winner_seat')} won"
+            says = f"seat {claim.winner_seat} won"
         case Outcome.DRAW:
             says = "a draw"
         case Outcome.ONGOING:
-            says = f"seat {claim.seat('turn')} is on the clock"
-    filed = f"seat {claimant} filed {claim.integer('final_seq')} receipts"
-    return f"Block {claim.integer('height')}: {filed}: {says}."
+            says = f"seat {claim.turn} is on the clock"
+    filed = f"seat {claimant} filed {claim.final_seq} receipts"
+    return f"Block {claim.height}: {filed}: {says}."
 
 
 def _standing(app: App, height: int) -> str:

@@ -5,13 +5,19 @@ from pathlib import Path
 from aiohttp import web
 
 from mano.channel.apps import OFFER_LIFETIME, App, Status
-from mano.channel.fields import Fields, Json
-from mano.channel.versions import NEWEST_PROTOCOL
+from mano.channel.binary import Json
 from mano.node.api.apps import listed_apps, requested_app
 from mano.node.api.chain import node_info
 from mano.node.api.feed import trouble_of
 from mano.node.api.proxy import FORWARDER
-from mano.node.api.requests import NODE, page_reply, parse_number, query_number, read_paging
+from mano.node.api.requests import (
+    NODE,
+    page_reply,
+    parse_number,
+    query_number,
+    read_paging,
+    requested_hash,
+)
 from mano.node.explorer.explanation import MEANINGS, app_payouts
 from mano.node.explorer.search import find
 from mano.node.explorer.steps import Steps
@@ -42,20 +48,20 @@ async def node(request: web.Request) -> web.Response:
 @routes.get("/explorer/claims")
 async def claims(request: web.Request) -> web.Response:
     page = await request.app[NODE].history.standing_claims(read_paging(request))
-    return page_reply("apps", [_described(found) for found in page.items], page.next)
+    return page_reply("apps", page, _described)
 
 
 @routes.get("/explorer/transactions/{hash}")
 async def summary(request: web.Request) -> web.Response:
     """Null for one that is in no block."""
-    wanted = Fields(dict(request.match_info), "the path").hex("hash", 32)
-    return web.json_response(await request.app[NODE].history.summary(wanted))
+    found = await request.app[NODE].history.summary(requested_hash(request))
+    return web.json_response(found and found.to_json())
 
 
 @routes.get("/explorer/apps")
 async def apps(request: web.Request) -> web.Response:
-    page = await listed_apps(request, NEWEST_PROTOCOL)
-    return page_reply("apps", [_described(found) for found in page.items], page.next)
+    page = await listed_apps(request)
+    return page_reply("apps", page, _described)
 
 
 @routes.get("/explorer/apps/{id}")
@@ -73,7 +79,7 @@ async def step(request: web.Request) -> web.Response:
 @routes.get("/explorer/accounts")
 async def accounts(request: web.Request) -> web.Response:
     page = await request.app[NODE].history.accounts(read_paging(request))
-    return page_reply("accounts", page.items, page.next)
+    return page_reply("accounts", page, dict)
 
 
 @routes.get("/explorer/reasons")

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from mano.channel.accounts import parse_address
 from mano.channel.apps import app_id_of, short_id
-from mano.channel.fields import parse_app_id
 from mano.channel.invitation import Invitation
+from mano.channel.shapes import parse_app_id
 from mano.node.api.requests import API
 from mano.node.node import Node
 from mano.node.roles.forwarder import ClientCall, Forwarder, RefusedUpstream

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from mano.channel.apps import App, short_id
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.channel.receipts import Receipt
 from mano.channel.replay import Terms, Transcript
 from mano.node.storage.history import History

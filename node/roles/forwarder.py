@@ -5,9 +5,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from mano.channel.accounts import Account
-from mano.channel.fields import Fields, Json
+from mano.channel.binary import Json
+from mano.channel.replies import NodeInfo, Refused, Unreachable
+from mano.channel.shapes import parse_json
 from mano.rules.errors import ManoError
-from mano.service.chain.client import JsonClient, Refused, Unreachable
+from mano.service.chain.jsonclient import JsonClient
 from mano.service.runtime.http import FORWARDED_FOR, HttpError
 from mano.service.runtime.tasks import Job, Notifier, now
 from mano.service.runtime.turns import Turns
@@ -38,11 +40,11 @@ class RefusedUpstream(Refused):
 class _Upstream(JsonClient):
     role = "upstream"
 
-    def _read(self, status: int, data: bytes) -> Fields:
+    def _read(self, status: int, data: bytes) -> Json:
         try:
             return super()._read(status, data)
         except Refused as refusal:
-            raise RefusedUpstream(refusal, Fields.parse(data, "the refusal").raw) from None
+            raise RefusedUpstream(refusal, parse_json(data, "the refusal")) from None
 
 
 class Forwarder:
@@ -91,8 +93,10 @@ class Forwarder:
         try:
             if self._upstream:
                 with suppress(ManoError):
-                    info = await self._upstream.call("/api/v1/node/info", timeout=HEIGHT_SECONDS)
-                    height = info.integer("height")
+                    path = "/api/v1/node/info"
+                    height = (
+                        await self._upstream.ask(NodeInfo, path, timeout=HEIGHT_SECONDS)
+                    ).height
         finally:
             answer.set_result(height)
         await asyncio.sleep(HEIGHT_REST_SECONDS)
@@ -103,7 +107,7 @@ class Forwarder:
         body: Json | None = None,
         filer: Account | None = None,
         wait: float = ANSWER_SECONDS,
-    ) -> Fields | None:
+    ) -> Json | None:
         """The upstream's reply, or None if this node is the producer, or has become it.
 
         A seat's filing, which names its `filer`, waits for nothing but other seats' filings.
@@ -112,7 +116,7 @@ class Forwarder:
         async with turns.held(body is None, filer or call.client):
             return await self._call(call, body, wait)
 
-    async def _call(self, call: ClientCall, body: Json | None, wait: float) -> Fields | None:
+    async def _call(self, call: ClientCall, body: Json | None, wait: float) -> Json | None:
         query, headers = {"hops": call.hops}, {FORWARDED_FOR: call.client}
         deadline = now() + self._patience
         while not self.producing:

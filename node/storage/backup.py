@@ -9,12 +9,11 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Self
 
 from mano.channel.binary import Malformed
-from mano.channel.fields import Fields, Json
+from mano.channel.shapes import Document, Hash, Shape, Whole, parse_json
 from mano.node.storage.encryption import is_sealed, seal, unseal
 from mano.node.storage.folder import CHAIN_FILE, KEY_FILE, NodeKeys, mark_behind
 from mano.node.storage.store import ChainStore
@@ -39,11 +38,10 @@ _DAMAGE = (
 )
 
 
-@dataclass(frozen=True)
-class Manifest:
-    genesis_hash: bytes
-    height: int
-    block_hash: bytes
+class Manifest(Shape):
+    genesis_hash: Hash
+    height: Whole
+    block_hash: Hash
     has_key: bool
 
     @classmethod
@@ -51,14 +49,6 @@ class Manifest:
         with closing(ChainStore(folder / CHAIN_FILE, migrate=False)) as store:
             tip = store.tip()
             return cls(store.genesis.hash, tip.height, tip.hash, (folder / KEY_FILE).exists())
-
-    def to_json(self) -> Json:
-        return {
-            "genesis_hash": self.genesis_hash.hex(),
-            "height": self.height,
-            "block_hash": self.block_hash.hex(),
-            "has_key": self.has_key,
-        }
 
 
 def write_backup(folder: Path, target: Path, passphrase: str | None = None) -> Manifest:
@@ -182,16 +172,10 @@ def _opened(
     try:
         with _in_the_clear(path, passphrase, folder) as plain, zipfile.ZipFile(plain) as archive:
             with archive.open(MANIFEST_FILE) as member:
-                fields = Fields.parse(member.read(MAX_MANIFEST_BYTES), "its manifest")
-            if fields.text("format") != FORMAT:
+                given = parse_json(member.read(MAX_MANIFEST_BYTES), "its manifest")
+            if Document.from_json(given, "its manifest").format != FORMAT:
                 raise ManoError(f"{path} is not in format {FORMAT}: upgrade mano", "newer_format")
-            manifest = Manifest(
-                fields.hex("genesis_hash", 32),
-                fields.integer("height"),
-                fields.hex("block_hash", 32),
-                fields.boolean("has_key"),
-            )
-            yield archive, manifest
+            yield archive, Manifest.from_json(given, "its manifest")
     except _DAMAGE as error:
         # A damaged offset makes a seek invalid. Any other failure of the system is the disk's.
         if getattr(error, "errno", None) not in (None, errno.EINVAL):

@@ -12,6 +12,7 @@ from mano.channel.accounts import Account
 from mano.channel.amounts import UNITS_PER_ZBC
 from mano.channel.binary import sha3
 from mano.channel.genesis import DEFAULT_BLOCK_MILLISECONDS, DEFAULT_MIN_FEE, Genesis
+from mano.channel.shapes import Hash, JsonForm
 from mano.channel.signatures import Signer
 from mano.channel.versions import NEWEST_PROTOCOL
 from mano.node.storage.store import ChainStore
@@ -27,8 +28,8 @@ FAUCET_FUNDS = 10_000_000 * UNITS_PER_ZBC
 
 
 @dataclass(frozen=True)
-class NodeKeys:
-    seed: bytes = field(repr=False)
+class NodeKeys(JsonForm):
+    seed: Hash = field(repr=False)
 
     @property
     def authority(self) -> Signer:
@@ -39,7 +40,7 @@ class NodeKeys:
         return Signer(sha3(b"mano/1 faucet", self.seed))
 
     def write(self, folder: Path) -> None:
-        content = json.dumps({"format": KEY_FORMAT, "seed": self.seed.hex()})
+        content = json.dumps({"format": KEY_FORMAT, **self.to_json()})
         write_private(folder / KEY_FILE, content.encode() + b"\n")
 
     @classmethod
@@ -51,7 +52,7 @@ class NodeKeys:
             "Copy it from a backup or another producer. If the folder has no chain yet, delete it "
             "and run mano-node init again."
         )
-        return read_document(path, KEY_FORMAT, lambda fields: cls(fields.hex("seed", 32)), way_back)
+        return read_document(path, KEY_FORMAT, cls, way_back)
 
 
 def create_chain(

@@ -9,15 +9,15 @@ import aiosqlite
 
 from mano.channel.accounts import Account
 from mano.channel.apps import App, Status
-from mano.channel.binary import Reader
+from mano.channel.binary import Json, Reader
 from mano.channel.blocks import read_entry
 from mano.channel.bodies import AppMove, CreateApp, SettleApp, body_kind, decode_body
 from mano.channel.entries import AccountEntry, EntryKind
-from mano.channel.fields import Json
 from mano.channel.receipts import Receipt
+from mano.channel.replies import BlockSummary, Effect, PastClaim, TransactionSummary
 from mano.channel.transactions import WITHDRAWAL, Transaction
 from mano.node.ledger.encoding import decode_app
-from mano.rules.game import MAX_RECEIPTS
+from mano.rules.game import MAX_RECEIPTS, Outcome
 
 T = TypeVar("T")
 
@@ -72,9 +72,9 @@ class History:
         self._supply: tuple[int, Json] = -1, {}
         self._one_large_page = asyncio.Lock()
 
-    async def block(self, height: int) -> Json | None:
-        rows = await self._rows(f"{_BLOCKS} WHERE height = ?", [height])
-        return _block(*rows[0]) if rows else None
+    async def block(self, height: int) -> BlockSummary:
+        [row] = await self._rows(f"{_BLOCKS} WHERE height = ?", [height])
+        return BlockSummary(*row)
 
     async def height_of(self, block_hash: bytes) -> int | None:
         """Hashes have no index, so only the latest blocks are searched."""
@@ -83,8 +83,8 @@ class History:
         rows = await self._rows(query, [SEARCHED_BLOCKS, block_hash])
         return rows[0][0] if rows else None
 
-    async def blocks(self, paging: Paging) -> Page[Json]:
-        return await self._page([f"{_BLOCKS} WHERE 1"], {}, paging, _block, key="height")
+    async def blocks(self, paging: Paging) -> Page[BlockSummary]:
+        return await self._page([f"{_BLOCKS} WHERE 1"], {}, paging, BlockSummary, key="height")
 
     async def raw_blocks(self, after: int, limit: int) -> list[bytes]:
         query = """SELECT height, transaction_count, head FROM blocks
@@ -100,17 +100,19 @@ class History:
                     break
         return blocks
 
-    async def block_transactions(self, height: int, paging: Paging) -> Page[Json]:
+    async def block_transactions(self, height: int, paging: Paging) -> Page[TransactionSummary]:
         return await self._transactions(["height = :wanted"], height, paging)
 
-    async def app_transactions(self, app_id: int, paging: Paging) -> Page[Json]:
+    async def app_transactions(self, app_id: int, paging: Paging) -> Page[TransactionSummary]:
         return await self._transactions(["app_id = :wanted"], app_id, paging)
 
-    async def account_transactions(self, account: Account, paging: Paging) -> Page[Json]:
+    async def account_transactions(
+        self, account: Account, paging: Paging
+    ) -> Page[TransactionSummary]:
         conditions = ["sender = :wanted", "recipient = :wanted AND sender != :wanted"]
         return await self._transactions(conditions, account.encode(), paging)
 
-    async def summary(self, transaction_hash: bytes) -> Json | None:
+    async def summary(self, transaction_hash: bytes) -> TransactionSummary | None:
         page = await self._transactions(["hash = :wanted"], transaction_hash, Paging(1))
         return page.items[0] if page.items else None
 
@@ -134,16 +136,9 @@ class History:
         return await self._page([select], {}, paging, _app, key="place")
 
     async def apps(
-        self,
-        status: Status | None,
-        player: Account | None,
-        claimed: bool,
-        protocol: int,
-        paging: Paging,
+        self, status: Status | None, player: Account | None, claimed: bool, paging: Paging
     ) -> Page[App]:
         wanted = " AND status = :status" if status else ""
-        # One game that it does not know breaks an older wallet's lobby.
-        wanted += " AND protocol <= :protocol" if status is Status.OPEN else ""
         wanted += " AND claimed = 1" if claimed else ""
         # Left to choose, SQLite may walk every active app to find one player's.
         if player:
@@ -151,14 +146,10 @@ class History:
         else:
             sources = ["INDEXED BY apps_claimed WHERE 1" if claimed else "WHERE 1"]
         selects = [f"SELECT number, data FROM apps {source}{wanted}" for source in sources]
-        values = {
-            "status": status and status.value,
-            "player": player and player.encode(),
-            "protocol": protocol,
-        }
+        values = {"status": status and status.value, "player": player and player.encode()}
         return await self._page(selects, values, paging, _app)
 
-    async def claims(self, app_id: int, paging: Paging) -> Page[Json]:
+    async def claims(self, app_id: int, paging: Paging) -> Page[PastClaim]:
         select = """SELECT final_seq, height, transaction_hash, claimant, outcome, winner_seat,
                            turn, pay0, pay1 FROM claims WHERE app_id = :app_id"""
         return await self._page([select], {"app_id": app_id}, paging, _claim, key="final_seq")
@@ -205,7 +196,7 @@ class History:
 
     async def _transactions(
         self, conditions: list[str], wanted: object, paging: Paging
-    ) -> Page[Json]:
+    ) -> Page[TransactionSummary]:
         selects = [f"{_TRANSACTIONS} WHERE {condition}" for condition in conditions]
         return await self._page(selects, {"wanted": wanted}, paging, _transaction)
 
@@ -254,51 +245,30 @@ def _receipts_in(transaction: Transaction, app: App) -> Sequence[Receipt]:
     return []
 
 
-def _block(
-    height: int, block_hash: bytes, timestamp: int, seed: bytes, root: bytes, count: int
-) -> Json:
-    return {
-        "height": height,
-        "block_hash": block_hash.hex(),
-        "timestamp": timestamp,
-        "seed": seed.hex(),
-        "state_root": root.hex(),
-        "transaction_count": count,
-    }
-
-
-def _transaction(*row: Any) -> Json:
+def _transaction(*row: Any) -> TransactionSummary:
     _, digest, height, kind, timestamp, sender, recipient, fee, amount, app_id, *rest = row
     effect, reason, stake, overridden, cancelled, resignation = rest
     message = resignation and read_entry(Reader(resignation, "a stored entry")).transaction.message
-    return {
-        "transaction_hash": digest.hex(),
-        "block_height": height,
-        "transaction_type": kind,
-        "type_name": body_kind(kind).__name__,
-        "timestamp": timestamp,
-        "sender": str(Account.decode(sender)),
-        "recipient": recipient and str(Account.decode(recipient)),
-        "fee": fee,
-        "amount": amount,
-        "app_id": None if app_id is None else str(app_id),
-        "effect": effect,
-        "reason": reason,
-        "stake_amount": stake,
-        "overridden": bool(overridden),
-        "withdrawal": bool(cancelled) or message == WITHDRAWAL or reason == "not_moved",
-    }
+    return TransactionSummary(
+        transaction_hash=digest,
+        block_height=height,
+        transaction_type=kind,
+        type_name=body_kind(kind).__name__,
+        timestamp=timestamp,
+        sender=Account.decode(sender),
+        recipient=recipient and Account.decode(recipient),
+        fee=fee,
+        amount=amount,
+        app_id=app_id,
+        effect=Effect(effect),
+        reason=reason,
+        stake_amount=stake,
+        overridden=bool(overridden),
+        withdrawal=bool(cancelled) or message == WITHDRAWAL or reason == "not_moved",
+    )
 
 
-def _claim(*row: Any) -> Json:
-    final_seq, height, transaction_hash, claimant, outcome, winner_seat, turn, *pays = row
-    return {
-        "height": height,
-        "transaction_hash": transaction_hash.hex(),
-        "claimant": str(Account.decode(claimant)),
-        "final_seq": final_seq,
-        "outcome": outcome,
-        "winner_seat": winner_seat,
-        "turn": turn,
-        "pays": pays,
-    }
+def _claim(*row: Any) -> PastClaim:
+    final_seq, height, transaction_hash, claimant, outcome, winner_seat, turn, pay0, pay1 = row
+    filed = height, transaction_hash, Account.decode(claimant), final_seq
+    return PastClaim(*filed, Outcome(outcome), winner_seat, turn, (pay0, pay1))

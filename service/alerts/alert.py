@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from mano.channel.accounts import Account
 from mano.channel.apps import App, short_id
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.channel.replies import NodeInfo
 from mano.service.render.durations import by_block
 

@@ -10,6 +10,8 @@ from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from dataclasses import replace
 from typing import Any, Generic, Protocol, TypeVar
 
+from msgspec import structs
+
 from mano.channel.accounts import Account
 from mano.channel.apps import App, Status
 from mano.channel.blocks import Block
@@ -304,7 +306,7 @@ class CheckedNode(Generic[N]):
 
     async def accept(self, said: NodeInfo) -> NodeInfo:
         genesis, nodes = await self._genesis(said.genesis_hash), self.nodes
-        info = replace(
+        info = structs.replace(
             said, min_fee=genesis.min_fee, block_time=genesis.block_time, dev=genesis.dev
         )
         if self.info and info.height != self.info.height:

@@ -4,7 +4,9 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from mano.channel.apps import App
 from mano.channel.feed import Feed, Watch
@@ -127,7 +129,7 @@ class NodeView(ABC):
                     replace(info, genesis_hash=said.genesis_hash, protocol=said.protocol)
                 )
                 async with self._reading:
-                    await self.take(Reading(said.apps, min(said.balances.values(), default=None)))
+                    await self.take(Reading(said.games, min(said.balances.values(), default=None)))
                     if said.answered >= requests and not said.more:
                         self.fed = True
                         self.complete(info)

@@ -1,19 +1,22 @@
 """A wallet's calls to a tower."""
 
-from mano.channel.receipts import Receipt, receipts_from_json
+from mano.channel.receipts import Receipt, ReceiptList
 from mano.channel.replies import Refused
 from mano.channel.signatures import Signer
-from mano.channel.statements import (
-    CHALLENGE_BYTES,
-    login_digest,
-    resignation_digest,
-    topic_digest,
+from mano.channel.statements import login_digest, resignation_digest, topic_digest
+from mano.channel.towercalls import (
+    Challenge,
+    Deposited,
+    Login,
+    NtfyServer,
+    Resignation,
+    TopicChange,
+    TopicHeld,
 )
-from mano.channel.topics import MOST_CHANGES
 from mano.channel.transactions import Transaction
-from mano.channel.urls import parse_url, server_name
+from mano.channel.urls import server_name
 from mano.rules.errors import ManoError
-from mano.service.chain.client import JsonClient
+from mano.service.chain.jsonclient import JsonClient
 
 
 class TowerClient(JsonClient):
@@ -30,26 +33,21 @@ class TowerClient(JsonClient):
             raise ManoError(f"the server at {self.url} is not a tower", "not_a_tower") from None
 
     async def _challenge(self) -> bytes:
-        with self._reading():
-            return (await self.call("/challenge")).hex("challenge", CHALLENGE_BYTES)
+        return (await self.ask(Challenge, "/challenge")).challenge
 
     async def hand_over(self, settlement: Transaction) -> int:
         """Give the tower a signed SettleApp, and learn the length that it now has on disk."""
-        with self._reading():
-            return (await self.call("/settlements", settlement.to_payload())).integer("final_seq")
+        return (await self.ask(Deposited, "/settlements", settlement.to_payload())).final_seq
 
     async def resign(self, signer: Signer, genesis_hash: bytes, app_id: int) -> None:
-        """Have the tower file nothing more for this seat. An older tower has no such route."""
+        """Have the tower file nothing more for this seat."""
         signature = signer.sign(resignation_digest(genesis_hash, app_id))
-        body = {"account": str(signer.account), "signature": signature.hex()}
-        await self._find(f"/apps/{app_id}/resignation", body)
+        resignation = Resignation(signer.account, signature)
+        await self.call(f"/apps/{app_id}/resignation", resignation.to_json())
 
     async def ntfy(self) -> str | None:
         """The server on which the tower publishes to topics, if it has one."""
-        if (reply := await self._find("/ntfy")) is None:
-            return None
-        with self._reading():
-            return reply.optional("server", lambda name: parse_url(reply.text(name)))
+        return (await self.ask(NtfyServer, "/ntfy")).server
 
     async def give_topic(
         self, signer: Signer, genesis_hash: bytes, app_id: int, topic: str
@@ -58,28 +56,18 @@ class TowerClient(JsonClient):
         name, serial = server_name(self.url), 1
         for _ in range(2):
             signature = signer.sign(topic_digest(name, genesis_hash, app_id, serial, topic))
-            signed = {"server": name, "serial": serial, "topic": topic}
-            body = {"account": str(signer.account), **signed, "signature": signature.hex()}
-            if (reply := await self._find(f"/apps/{app_id}/topic", body)) is None:
-                raise ManoError("the tower is too old to take a topic", "no_ntfy")
-            with self._reading():
-                if reply.boolean("kept"):
-                    return
-                serial = reply.integer("serial", 0, MOST_CHANGES + 1) + 1
+            change = TopicChange(signer.account, name, serial, topic, signature)
+            held = await self.ask(TopicHeld, f"/apps/{app_id}/topic", change.to_json())
+            if held.kept:
+                return
+            serial = held.serial + 1
         raise ManoError("the tower did not keep the topic", "not_kept")
 
     async def receipts(
         self, signer: Signer, genesis_hash: bytes, app_id: int
     ) -> tuple[Receipt, ...]:
         """Get back what the tower keeps for this seat."""
-        challenge = await self._challenge()
-        name = server_name(self.url)
-        login = {
-            "account": str(signer.account),
-            "server": name,
-            "challenge": challenge.hex(),
-            "signature": signer.sign(
-                login_digest("tower", name, genesis_hash, app_id, challenge)
-            ).hex(),
-        }
-        return receipts_from_json(await self.call(f"/apps/{app_id}/receipts", login))
+        name, challenge = server_name(self.url), await self._challenge()
+        signature = signer.sign(login_digest("tower", name, genesis_hash, app_id, challenge))
+        login = Login(signer.account, name, challenge, signature)
+        return (await self.ask(ReceiptList, f"/apps/{app_id}/receipts", login.to_json())).receipts

@@ -3,7 +3,7 @@
 from dataclasses import fields, is_dataclass
 from typing import Any
 
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.rules.scene import Field, Prompt, Scene
 from mano.rules.text import printable
 

@@ -12,7 +12,9 @@ from aiohttp import web
 from aiohttp.log import ws_logger
 from aiohttp.typedefs import Handler
 
-from mano.channel.fields import Fields
+from mano.channel.binary import Json
+from mano.channel.replies import Refusal
+from mano.channel.shapes import Form, JsonForm, parse_json
 from mano.rules.errors import ManoError
 from mano.service.runtime.connections import (
     Address,
@@ -38,8 +40,13 @@ class HttpError(ManoError):
 
 
 def refusal(message: str, reason: str, status: int, /, **more: object) -> web.Response:
-    body = {"success": False, "error": message, "code": status, "reason": reason, **more}
-    return web.json_response(body, status=status)
+    return web.json_response(
+        Refusal(False, message, status, reason).to_json() | more, status=status
+    )
+
+
+def reply(body: JsonForm, status: int = 200) -> web.Response:
+    return web.json_response(body.to_json(), status=status)
 
 
 def application() -> web.Application:
@@ -62,8 +69,12 @@ def client_address(request: web.Request) -> str:
     return connection.network if connection else network_of(request.remote or "0.0.0.0")
 
 
-async def read_fields(request: web.Request) -> Fields:
-    return Fields.parse(await read_body(request), "the request")
+async def read_as(form: type[Form], request: web.Request) -> Form:
+    return form.from_json(await read_json(request), "the request")
+
+
+async def read_json(request: web.Request) -> Json:
+    return parse_json(await read_body(request), "the request")
 
 
 async def read_body(request: web.Request) -> bytes:

@@ -49,7 +49,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(saved):
         ("```\n" + TEXT[:40], "line 4"),
         ('{"a":' * 100_000, "nested too deeply"),
         ('{"' + '\\"' * (MAX_GAME_FILE_BYTES // 2), "not JSON"),
-        (TEXT.replace('"seat": 1', '"seat": 1.5'), "'seat' in item 1"),
+        (TEXT.replace('"seat": 1', '"seat": 1.5'), r"'receipts\[0\].seat'"),
         (json.dumps(RAW | {"players": RAW["players"][:1]}), "two addresses"),
         (json.dumps(RAW | {"opening_seat": None}), "'opening_seat'"),
     ],

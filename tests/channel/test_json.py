@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 
 from mano.channel.apps import App, Claim, Result, ResultKind, Status, paid_seat, payouts, short_id
 from mano.channel.binary import Malformed
-from mano.channel.fields import Fields, parse_app_id
+from mano.channel.entries import AccountEntry, EntryKind
+from mano.channel.feed import Update, Watch
 from mano.channel.gamefile import GameFile
 from mano.channel.receipts import Receipt
 from mano.channel.replies import Effect, NodeInfo, Progress, TransactionStatus
+from mano.channel.shapes import AppId, Hex, Seat, Shape, Whole, decode, parse_app_id, parse_json
 from mano.channel.signatures import Signer
 from mano.rules.errors import ManoError
 from mano.rules.game import Outcome, Position
@@ -44,14 +46,18 @@ VALUES = [
     ),
     NodeInfo(7, b"g" * 32, 1_000_000, 0.25, 1_700_000_000, True, "ws://relay.example", 2),
     TransactionStatus(Progress.CONFIRMED, 0, Effect.FREE_NOOP, "not_higher"),
+    AccountEntry(PLAYERS[0], -5, EntryKind.STAKE, 0, 7, 9, 0, b"t" * 32, PLAYERS[1]),
+    Watch((-5, 0), PLAYERS),
     GameFile(b"g" * 32, -5, (Receipt(0, b"\x04", bytes(64)),)),
 ]
+UPDATE = Update(7, 9, b"g" * 32, 2, None, tuple(VALUES[:2]), (0,), {PLAYERS[0]: 3}, 1, False)
+VALUES.insert(-1, UPDATE)
 each_value = pytest.mark.parametrize("value", VALUES, ids=lambda value: type(value).__name__)
 
 
 def read(kind, raw):
     text = json.dumps(raw)
-    return kind.parse(text) if kind is GameFile else kind.from_json(Fields.parse(text, "the reply"))
+    return kind.parse(text) if kind is GameFile else decode(kind, text, "the reply")
 
 
 @each_value
@@ -82,26 +88,69 @@ def test_any_value_in_any_field_is_refused_or_read_into_something_storable(value
 )
 def test_what_is_no_json_object_is_malformed(text, cause):
     with pytest.raises(Malformed, match=cause):
-        Fields.parse(text, "the reply")
+        parse_json(text, "the reply")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_json_is_read_as_a_shell_or_an_editor_encodes_it(encoding):
+    assert parse_json('{"name": "Zoë"}'.encode(encoding), "the request") == {"name": "Zoë"}
+
+
+class Sample(Shape):
+    whole: Whole = 0
+    hex: Hex = b""
+    app_id: AppId = 0
+    text: str = ""
+    flag: bool = False
+    seat: Seat = 0
+    claim: Claim | None = None
 
 
 @pytest.mark.parametrize(
-    ("method", "value"),
+    ("name", "value"),
     [
-        *[("integer", value) for value in (True, 1.0, "1", -1, 2**63, None)],
-        *[("seconds", value) for value in (True, float("nan"), float("inf"), -1, "1")],
-        *[("hex", value) for value in ("0", "0x00", "zz", "é", 0)],
-        *[("app_id", value) for value in (True, 1.0, 2**63, "1.0")],
-        ("text", "\ud800"),
-        ("boolean", 1),
+        *[("whole", value) for value in (True, 1.0, "1", -1, 2**63, None)],
+        *[("hex", value) for value in ("0", "0x00", "zz", "é", 0, None)],
+        *[("app_id", value) for value in (True, 1.0, 2**63, "1.0", [1])],
+        ("text", 1),
+        ("flag", 1),
         ("seat", 2),
-        ("object", []),
+        ("claim", []),
     ],
     ids=ascii,
 )
-def test_a_field_of_the_wrong_type_or_range_is_malformed(method, value):
+def test_a_field_of_the_wrong_type_or_range_is_named(name, value):
+    with pytest.raises(Malformed, match=f"^'{name}' in the reply: "):
+        read(Sample, {name: value})
+
+
+@pytest.mark.parametrize("seconds", [True, float("nan"), float("inf"), -1, "1"])
+def test_a_block_time_is_a_number_of_seconds(seconds):
     with pytest.raises(Malformed):
-        getattr(Fields({"field": value}, "the reply"), method)("field")
+        read(NodeInfo, VALUES[2].to_json() | {"block_time": seconds})
+
+
+def test_text_that_could_be_neither_printed_nor_stored_is_malformed():
+    with pytest.raises(Malformed):
+        read(Sample, {"text": "\ud800"})
+
+
+def test_an_error_names_a_field_within_a_field_and_quotes_little():
+    raw = VALUES[1].to_json()
+    with pytest.raises(Malformed, match=r"^'claim.outcome' in the reply: .{10,200}$"):
+        read(App, raw | {"claim": raw["claim"] | {"outcome": "\n" * 10_000}})
+    del raw["claim"]["pays"]
+    with pytest.raises(Malformed, match=r"^'claim' in the reply has no 'pays'$"):
+        read(App, raw)
+
+
+def test_a_list_that_is_too_long_is_refused_before_its_items_are_read():
+    with pytest.raises(Malformed, match=r"'players' in the reply.* length <= 2"):
+        read(App, VALUES[0].to_json() | {"players": ["no address"] * 3})
+
+
+def test_a_list_that_a_request_gives_as_null_is_empty():
+    assert Watch.parse('{"games": ["-5"], "players": null}') == Watch((-5,))
 
 
 @pytest.mark.parametrize("text", ["", "+1", " 1", "1\n", "1_0", "١", str(2**63), str(-(2**63) - 1)])
@@ -114,7 +163,7 @@ def test_a_game_file_of_another_format_or_an_impossible_length_is_refused():
     raw = VALUES[-1].to_json()
     with pytest.raises(Malformed, match="mano-game/2"):
         read(GameFile, {**raw, "format": "mano-game/2"})
-    with pytest.raises(Malformed, match="at most 1024"):
+    with pytest.raises(Malformed, match=r"'receipts' in the game file.* 1024"):
         read(GameFile, {**raw, "receipts": raw["receipts"] * 1025})
 
 
@@ -136,14 +185,3 @@ def test_an_unfinished_game_pays_the_seat_that_is_not_on_the_clock():
     assert paid_seat(Position(b"", turn=0)) == 1
     assert paid_seat(Position(b"", 0, Outcome.WIN, 0)) == 0
     assert paid_seat(Position(b"", 0, Outcome.DRAW)) is None
-
-
-def test_a_node_that_knows_only_version_1_is_read_as_paying_by_the_winner():
-    app, info = VALUES[1].to_json(), VALUES[2].to_json()
-    del app["window"], app["claim"]["pays"], app["result"]["pays"], app["result"]["agreed"]
-    del info["protocol_version"]
-    app["claim"] |= {"outcome": "ongoing", "winner_seat": None, "turn": 0}
-    read = App.from_json(Fields(app, "the app"))
-    assert (read.window, read.claim.pays, read.result.pays) == (240, (0, 10), (10, 0))
-    assert not read.result.agreed
-    assert NodeInfo.from_json(Fields(info, "the info")).protocol == 1

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from mano.channel.accounts import AccountKind
 from mano.channel.binary import Malformed, i64, u32
 from mano.channel.bodies import CreateApp, SendZBC, SettleApp, decode_body
-from mano.channel.fields import Fields
 from mano.channel.receipts import Receipt
+from mano.channel.shapes import parse_json
 from mano.channel.signatures import Signer
 from mano.channel.transactions import MAX_BODY_BYTES, Transaction, sign_transaction
 from tests.channel.foreign import signer_of
@@ -23,7 +23,7 @@ RECEIPT = Receipt(0, b"m" * 160, bytes(64))
 
 
 def from_payload(payload):
-    return Transaction.from_payload(Fields.parse(json.dumps(payload), "the payload"))
+    return Transaction.from_payload(parse_json(json.dumps(payload), "the payload"))
 
 
 @settings(max_examples=300)

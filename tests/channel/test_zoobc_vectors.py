@@ -13,7 +13,6 @@ from mano.channel.bodies import (
     SettleApp,
     decode_body,
 )
-from mano.channel.fields import Fields
 from mano.channel.replay import Terms, Transcript, replay
 from mano.channel.signatures import Signer
 from mano.channel.transactions import SIGNING_VERSION, Transaction, sign_transaction
@@ -122,7 +121,7 @@ def test_every_transaction_is_read_from_its_bytes_and_from_its_payload(examples)
         expected = example["expected"]
         read = Transaction.decode(bytes.fromhex(expected["transaction_bytes"]))
         assert read == transaction_of(example)
-        assert read == Transaction.from_payload(Fields(expected["payload"], "the payload"))
+        assert read == Transaction.from_payload(expected["payload"])
         assert decode_body(read.type, read.body) == body_of(example)
         assert read.is_signed(bytes.fromhex(example["genesis"]))
         assert not read.is_signed(bytes(32))

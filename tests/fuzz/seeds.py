@@ -248,6 +248,7 @@ def feed_requests():
 
 def feed_updates():
     head = {"height": 9, "timestamp": 1, "genesis_hash": "ab" * 32, "protocol_version": 2}
+    head["trouble"] = None
     rest = {"unknown": ["-5"], "balances": {str(CREATOR.account): 5}, "answered": 1, "more": False}
     return [json.dumps(head | rest | {"apps": [a.to_json()]}).encode() for a in stage()[1].values()]
 

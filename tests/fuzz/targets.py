@@ -20,13 +20,13 @@ from mano.channel.blocks import Block
 from mano.channel.bodies import CloseApp, SettleApp, decode_body
 from mano.channel.entries import AccountEntry
 from mano.channel.feed import Update, Watch
-from mano.channel.fields import Fields
 from mano.channel.frames import decode_frame, encode_frame
 from mano.channel.gamefile import GameFile
 from mano.channel.genesis import Genesis
 from mano.channel.invitation import Invitation
 from mano.channel.names import name_in, parse_name, stake_message
 from mano.channel.replies import Effect
+from mano.channel.shapes import decode, parse_json
 from mano.channel.topics import parse_topic
 from mano.channel.transactions import Transaction
 from mano.node.ledger.encoding import decode_app, encode_app, stored_app
@@ -92,13 +92,13 @@ def transaction(data):
     found = Transaction.decode(data)
     with accepted():
         assert found.encode() == data
-        assert Transaction.from_payload(Fields(found.to_payload(), "the payload")) == found
+        assert Transaction.from_payload(found.to_payload()) == found
         found.is_signed(seeds.stage()[0].genesis_hash)
 
 
 @target(seeds.payloads)
 def payload(data):
-    found = Transaction.from_payload(Fields.parse(data, "the payload"))
+    found = Transaction.from_payload(parse_json(data, "the payload"))
     with accepted():
         assert Transaction.decode(found.encode()) == found
 
@@ -208,25 +208,25 @@ def agreement(data):
 
 @target(seeds.feed_requests)
 def feed_request(data):
-    watch = Watch.from_json(Fields.parse(data, "the request"))
+    watch = Watch.parse(data)
     with accepted():
-        assert Watch.from_json(Fields(watch.to_json(), "the request")) == watch
+        assert Watch.from_json(watch.to_json(), "the request") == watch
 
 
 @target(seeds.feed_updates)
 def feed_update(data):
-    for app in filter(None, Update.from_json(Fields.parse(data, "the update")).apps.values()):
+    for app in decode(Update, data, "the update").apps:
         with accepted():
-            assert App.from_json(Fields(app.to_json(), "the game")) == app
+            assert App.from_json(app.to_json(), "the game") == app
             assert app.window > 0 and app.pot >= 0
         assert app.game.title
 
 
 @target(seeds.entries)
 def account_entry(data):
-    entry = AccountEntry.from_json(Fields.parse(data, "the entry"))
+    entry = decode(AccountEntry, data, "the entry")
     with accepted():
-        assert AccountEntry.from_json(Fields(entry.to_json(), "the entry")) == entry
+        assert AccountEntry.from_json(entry.to_json(), "the entry") == entry
         datetime.fromtimestamp(entry.timestamp, UTC)
 
 

@@ -3,8 +3,9 @@
 import asyncio
 from collections import Counter
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from types import SimpleNamespace
+
+from msgspec.structs import replace
 
 from mano.channel.replies import Unreachable
 
@@ -52,8 +53,10 @@ class Bent:
         if isinstance(bend, Exception):
             raise bend
         bend_app = self.bends.get("app", lambda app: app)
-        apps = {app_id: app and bend_app(app) for app_id, app in update.apps.items()}
-        return replace(bend(update), apps=apps)
+        shown = {app.id: bend_app(app) for app in update.apps}
+        hidden = tuple(app_id for app_id, app in shown.items() if app is None)
+        apps = tuple(filter(None, shown.values()))
+        return replace(bend(update), apps=apps, unknown=update.unknown + hidden)
 
     async def apps(self, **query):
         self.asked["apps"] += 1

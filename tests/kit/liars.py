@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from msgspec import structs
+
 from mano.channel.apps import Status
 from mano.channel.replies import Unreachable
 from tests.kit.bent import HANGS
@@ -29,8 +31,11 @@ _LIES = {
     "hides the claim": {"app": hidden},
     "hides the game": {"app": lambda app: None},
     "puts the deadline off": {"app": later},
-    "is far ahead": {"app": hidden, "info": lambda info: replace(info, height=info.height + 10**9)},
-    "stands still": {"app": hidden, "info": lambda info: replace(info, height=0)},
+    "is far ahead": {
+        "app": hidden,
+        "info": lambda info: structs.replace(info, height=info.height + 10**9),
+    },
+    "stands still": {"app": hidden, "info": lambda info: structs.replace(info, height=0)},
     "says that the game has ended": {**altered(status=Status.FINISHED), "receipts": lambda _: ()},
     "says that it has not begun": altered(opening_seat=None),
     "says that it is played on chain": {**altered(channel=False), "receipts": lambda _: ()},

@@ -52,7 +52,7 @@ class Visitor(NodeClient, Pen):
         return self
 
     async def get(self, path, **query):
-        return (await self.call(path, query=query)).raw
+        return await self.call(path, query=query)
 
     async def request(self, method, path, **options):
         """The status and body of any request. The path starts at the server's root."""

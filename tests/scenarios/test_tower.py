@@ -57,7 +57,7 @@ def test_the_tower_alone_overrides_a_stale_claim_even_after_being_killed(world):
     with urllib.request.urlopen(f"{tower.url}/metrics") as metrics:
         lines = set(metrics.read().decode().splitlines())
     assert "# TYPE mano_tower_filings_total counter" in lines
-    assert {"mano_tower_filings_total 1.0", "mano_tower_filings 1.0"} <= lines
+    assert "mano_tower_filings_total 1.0" in lines
 
 
 def test_the_tower_files_a_finished_game_that_nobody_claimed(world):

@@ -103,7 +103,7 @@ class _Feed:
         self.due.clear()
         ledger, app, watches = self._node.ledger, self._node.app, self._watches
         watched = any(app.id in w.games or set(w.players) & set(app.players) for w in watches)
-        apps, self._sent = {app.id: app} if watched and app != self._sent else {}, app
+        apps, self._sent = (app,) if watched and app != self._sent else (), app
         balances = {one: ledger.balance(one) for watch in watches for one in watch.balances}
         head = ledger.height, ledger.timestamp, GENESIS.hash, ledger.protocol
-        return Update(*head, apps, balances, len(watches), more=False)
+        return Update(*head, None, apps, (), balances, len(watches), more=False)

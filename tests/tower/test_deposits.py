@@ -15,7 +15,7 @@ OPENER_STALLS = [bytes([cell]) for cell in (0, 3, 1, 4, 8, 5)]
 
 
 def test_the_tower_files_and_alerts_as_decide_would_with_the_claims_receipts():
-    app, info = MemoryChain().start(), NodeInfo(9, bytes(32), FEE, 0, 0, True, None)
+    app, info = MemoryChain().start(), NodeInfo(9, bytes(32), FEE, 0, 0, True, None, 1)
     games = [played(app, moves) for moves in (OPENER_WINS, DRAWN, OPENER_STALLS)]
     transcripts = [game.prefix(seq) for game in games for seq in range(game.seq + 1)]
     outcomes = set()

@@ -40,7 +40,7 @@ class Served:
         signature = signer.sign(topic_digest(server, self.genesis_hash, app.id, serial, topic))
         body = {"account": str(signer.account), "server": server, "signature": signature.hex()}
         body |= {"serial": serial, "topic": topic, **dict(forged)}
-        return (await self.client.call(f"/apps/{app.id}/topic", body)).raw
+        return await self.client.call(f"/apps/{app.id}/topic", body)
 
     async def held(self, app):
         return (await self.tower.holdings.store.topic(app.id, CREATOR.account)).name

@@ -1,7 +1,7 @@
 import sqlite3
-from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from mano.channel.apps import WINDOW
 from mano.channel.replay import BadReceipt
@@ -102,7 +102,7 @@ async def test_a_task_that_dies_is_an_alert_and_the_claim_is_still_answered(
 
 async def test_a_height_that_was_far_ahead_once_stops_no_override(node, tmp_path, monkeypatch):
     monkeypatch.setattr("mano.node.api.chain.LONGEST_WAIT", 0.1)
-    liar = Bent(node, info=lambda info: replace(info, height=10**9))
+    liar = Bent(node, info=lambda info: structs.replace(info, height=10**9))
     async with running_tower(tmp_path, liar) as tower:
         await eventually(tower, lambda: tower.height == 10**9)
         liar.bends.clear()

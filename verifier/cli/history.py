@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import click
 
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.rules.text import counted, listed, printable
 from mano.service.cli.commands import json_option
 from mano.verifier.checks import Verdict

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from mano.channel.apps import MAX_PACE, WINDOW
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.channel.replies import NodeInfo
 from mano.channel.versions import NEWEST_PROTOCOL, UPGRADE
 from mano.rules.game import Game

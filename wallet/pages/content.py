@@ -5,7 +5,7 @@ from functools import partial
 from mano.channel.accounts import Account
 from mano.channel.amounts import format_amount
 from mano.channel.apps import App, Status, short_id
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.channel.invitation import Invitation
 from mano.rules.casino.match import Casino
 from mano.rules.casino.routine import MOST_CLIENT_TEXT_BYTES

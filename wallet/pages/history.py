@@ -3,7 +3,7 @@
 import asyncio
 from dataclasses import asdict
 
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.rules.errors import ManoError
 from mano.service.render.pictures import scene_json
 from mano.wallet.api.base import BaseWallet

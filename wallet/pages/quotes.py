@@ -7,7 +7,7 @@ from collections.abc import Awaitable, Callable
 from mano.channel.accounts import Account
 from mano.channel.amounts import format_amount
 from mano.channel.apps import App, short_id
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.channel.invitation import Invitation
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError

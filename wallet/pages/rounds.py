@@ -1,6 +1,6 @@
 """A match's finished rounds: as a list, and each as the verifier's inputs."""
 
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.channel.replay import Transcript
 from mano.rules.casino.match import Casino
 from mano.rules.casino.rounds import Round, latest_rounds

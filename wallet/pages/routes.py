@@ -11,14 +11,14 @@ from functools import partial
 from mano.channel.accounts import parse_address
 from mano.channel.amounts import parse_amount
 from mano.channel.apps import WINDOW, App, app_id_of, short_id
+from mano.channel.binary import Json
 from mano.channel.bodies import JoinApp
-from mano.channel.fields import Fields, Json
+from mano.channel.shapes import Shape
 from mano.rules.errors import ManoError
-from mano.rules.game import MAX_RECEIPTS
 from mano.rules.registry import game_named
 from mano.service.render.durations import blocks_in
 from mano.wallet import GameHandle, Quote
-from mano.wallet.pages import content
+from mano.wallet.pages import content, requests
 from mano.wallet.pages.catalog import offerable, pay_table
 from mano.wallet.pages.concessions import concession
 from mano.wallet.pages.quotes import invited_app
@@ -26,8 +26,6 @@ from mano.wallet.pages.rounds import round_inputs
 from mano.wallet.pages.session import Pending, Session
 from mano.wallet.pages.verdicts import MOST_FILE_BYTES, check_file, check_round, subject_forms
 
-MOST_CHARACTERS = 4096
-MOST_VALUES = 32
 GATHER_SECONDS = 0.02
 """A move sets off a burst of changes, which the page may as well get as one."""
 LONGEST_QUIET_SECONDS = 5.0
@@ -35,15 +33,19 @@ LONGEST_QUIET_SECONDS = 5.0
 
 Handler = Callable[..., Awaitable[Json]]
 ROUTES: dict[tuple[str, str], Handler] = {}
-"""By method and pattern. A handler gets the session, the body of a POST, and the path's groups."""
+"""By method and pattern. A handler gets the session, the body of a POST, and the path's groups.
+The body is read into the shape that the handler declares for it."""
 _GAME = "/games/([0-9a-f]{16})"
 
 
-async def answer(session: Session, path: str, body: Fields | None = None) -> Json:
-    asked = ("GET", session) if body is None else ("POST", session, body)
+async def answer(session: Session, path: str, body: Json | None = None) -> Json:
+    asked = "GET" if body is None else "POST"
     for (method, pattern), handler in ROUTES.items():
-        if method == asked[0] and (match := re.fullmatch(pattern, path)):
-            return await handler(*asked[1:], *match.groups())
+        if method == asked and (match := re.fullmatch(pattern, path)):
+            if body is None:
+                return await handler(session, *match.groups())
+            given = handler.__annotations__["body"].from_json(body, requests.REQUEST)
+            return await handler(session, given, *match.groups())
     raise ManoError("not found", "not_found")
 
 
@@ -101,40 +103,40 @@ async def catalog(session: Session) -> Json:
 
 
 @route("POST", "/faucet")
-async def faucet(session: Session, body: Fields) -> Json:
+async def faucet(session: Session, body: Shape) -> Json:
     paid = await session.wallet.chain.faucet()
     session.start_pending(Pending("The faucet's payment"), partial(session.wallet.confirm, paid))
     return {}
 
 
 @route("POST", "/names")
-async def rename(session: Session, body: Fields) -> Json:
-    session.wallet.friends.rename(parse_address(body.text("address")), _text(body, "name"))
+async def rename(session: Session, body: requests.Naming) -> Json:
+    session.wallet.friends.rename(body.address, body.name)
     return {}
 
 
 @route("POST", "/dismiss")
-async def dismiss(session: Session, body: Fields) -> Json:
-    session.dismiss(body.integer("number"))
+async def dismiss(session: Session, body: requests.Dismissal) -> Json:
+    session.dismiss(body.number)
     return {}
 
 
 @route("POST", "/quotes/offer")
-async def quote_an_offer(session: Session, body: Fields) -> Json:
-    game = game_named(_text(body, "game")).from_options(_values(body, "options"))
-    stake, channel = parse_amount(_text(body, "stake")), body.boolean("channel")
-    address = _text(body, "opponent").strip()
+async def quote_an_offer(session: Session, body: requests.Offer) -> Json:
+    game = game_named(body.game).from_options(body.options)
+    stake, channel = parse_amount(body.stake), body.channel
+    address = body.opponent.strip()
     opponent = parse_address(address) if address else None
-    wallet, typed = session.wallet, body.optional("window", partial(_text, body)) or ""
+    wallet, typed = session.wallet, body.window or ""
     window = blocks_in(typed, wallet.chain.info.block_time) if typed.strip() else WINDOW
     quote = partial(wallet.quote_offer, game, stake, opponent, channel=channel, window=window)
     return await session.quotes.show(quote, opponent)
 
 
 @route("POST", "/quotes/join")
-async def quote_a_join(session: Session, body: Fields) -> Json:
+async def quote_a_join(session: Session, body: requests.Join) -> Json:
     wallet = session.wallet
-    app = await invited_app(wallet, _text(body, "invitation"))
+    app = await invited_app(wallet, body.invitation)
     if wallet.account in app.players or session.awaited(app.id):
         return {"id": short_id(app.id)}
     await wallet.friends.meet([app])
@@ -142,7 +144,7 @@ async def quote_a_join(session: Session, body: Fields) -> Json:
 
 
 @route("POST", f"{_GAME}/rematch")
-async def quote_a_rematch(session: Session, body: Fields, game_id: str) -> Json:
+async def quote_a_rematch(session: Session, body: Shape, game_id: str) -> Json:
     """It is an offer or a join, whichever is right at the moment when it is accepted."""
     friends, view = session.wallet.friends, (await _game(session, game_id)).view
 
@@ -157,58 +159,58 @@ async def quote_a_rematch(session: Session, body: Fields, game_id: str) -> Json:
 
 
 @route("POST", "/stakes")
-async def stake(session: Session, body: Fields) -> Json:
+async def stake(session: Session, body: requests.Stake) -> Json:
     """Give the game's id without waiting for the block."""
-    quote, sent = await session.quotes.accept(_text(body, "quote"), force := body.boolean("force"))
+    quote, sent = await session.quotes.accept(body.quote, body.force)
     if isinstance(quote.body, JoinApp):
         app_id = quote.body.app_id
         session.start_pending(Pending("Your join", app_id), partial(session.wallet.confirm, sent))
         return {"id": short_id(app_id)}
-    session.see_offer_through(sent, quote.reserved_for is not None, force)
+    session.see_offer_through(sent, quote.reserved_for is not None, body.force)
     return {"id": short_id(sent.id)}
 
 
 @route("POST", f"{_GAME}/moves")
-async def move(session: Session, body: Fields, game_id: str) -> Json:
+async def move(session: Session, body: requests.Move, game_id: str) -> Json:
     """Sign move number `seq`, or give the caution that has to be `heeded` first."""
     game = await _game(session, game_id)
-    text, seq = _text(body, "move"), body.integer("seq", 1, MAX_RECEIPTS)
-    if (seed_text := body.optional("seed_text", partial(_text, body))) is not None:
-        game.behave(client_text=seed_text)
+    text, seq = body.move, body.seq
+    if body.seed_text is not None:
+        game.behave(client_text=body.seed_text)
     caution = game.caution(text, seq) or concession(game.view, text, seq)
-    if caution and caution != body.optional("heeded", body.text):
+    if caution and caution != body.heeded:
         return {"caution": caution}
     return {"seq": await game.move(text, seq)}
 
 
 @route("POST", f"{_GAME}/drafts")
-async def draft(session: Session, body: Fields, game_id: str) -> Json:
+async def draft(session: Session, body: requests.Draft, game_id: str) -> Json:
     """The game as it would look with a part of move number `seq` made. Nothing is kept."""
     view = (await _game(session, game_id)).view
-    if not view.awaits_choice or body.integer("seq", 1, MAX_RECEIPTS) != view.seq + 1:
+    if not view.awaits_choice or body.seq != view.seq + 1:
         raise ManoError("the game has moved on", "wrong_seq")
-    return content.picture(replace(view, draft=_text(body, "draft")))
+    return content.picture(replace(view, draft=body.draft))
 
 
 @route("POST", f"{_GAME}/settle")
-async def settle(session: Session, body: Fields, game_id: str) -> Json:
+async def settle(session: Session, body: Shape, game_id: str) -> Json:
     (await _game(session, game_id)).claim()
     return {}
 
 
 @route("POST", f"{_GAME}/agree")
-async def agree(session: Session, body: Fields, game_id: str) -> Json:
+async def agree(session: Session, body: requests.Consent, game_id: str) -> Json:
     game = await _game(session, game_id)
-    if body.text("heeded") != game.agreement_effect():
+    if body.heeded != game.agreement_effect():
         raise ManoError("the game has changed since this was shown: look again", "wrong_pay")
     game.agree()
     return {}
 
 
 @route("POST", f"{_GAME}/resign")
-async def resign(session: Session, body: Fields, game_id: str) -> Json:
+async def resign(session: Session, body: requests.Resignation, game_id: str) -> Json:
     """The page says which it means: a withdrawal that a join overtook must concede nothing."""
-    (await _game(session, game_id)).resign(withdraw=body.boolean("withdraw"))
+    (await _game(session, game_id)).resign(withdraw=body.withdraw)
     return {}
 
 
@@ -224,38 +226,24 @@ async def game_file(session: Session, game_id: str) -> Json:
 
 
 @route("POST", "/pays")
-async def pays(session: Session, body: Fields) -> Json:
-    return pay_table(_text(body, "table"), _values(body, "values"))
+async def pays(session: Session, body: requests.Table) -> Json:
+    return pay_table(body.table, body.values)
 
 
 @route("POST", "/verify")
-async def verify(session: Session, body: Fields) -> Json:
-    return await check_round(_text(body, "scheme"), _values(body, "inputs"))
+async def verify(session: Session, body: requests.Round) -> Json:
+    return await check_round(body.scheme, body.inputs)
 
 
 @route("POST", "/verify/(game|history)")
-async def verify_file(session: Session, body: Fields, kind: str) -> Json:
+async def verify_file(session: Session, body: requests.File, kind: str) -> Json:
     """The file comes as its bytes, since a browser would decode it with no regard to its mark."""
     try:
-        data = base64.b64decode(body.text("base64"), validate=True)
+        data = base64.b64decode(body.base64, validate=True)
     except ValueError:
         raise ManoError("'base64' in the request is not base64", "malformed") from None
-    return await check_file(kind, data, body.optional("inputs", partial(_values, body)) or {})
+    return await check_file(kind, data, body.inputs or {})
 
 
 async def _game(session: Session, game_id: str) -> GameHandle:
     return await session.wallet.game(app_id_of(game_id))
-
-
-def _text(fields: Fields, name: str) -> str:
-    text = fields.text(name)
-    if len(text) > MOST_CHARACTERS:
-        raise ManoError(f"a field holds at most {MOST_CHARACTERS:,} characters", "too_large")
-    return text
-
-
-def _values(fields: Fields, name: str) -> dict[str, str]:
-    values = fields.object(name)
-    if len(values.raw) > MOST_VALUES:
-        raise ManoError(f"'{name}' holds at most {MOST_VALUES} values", "too_large")
-    return {key: _text(values, key) for key in values.raw}

@@ -11,7 +11,7 @@ from aiohttp import hdrs, web
 from mano.rules.errors import ManoError
 from mano.service.render.files import SAFE_HEADERS, add_pages
 from mano.service.runtime.endpoints import Endpoint
-from mano.service.runtime.http import HttpError, application, read_fields, serving
+from mano.service.runtime.http import HttpError, application, read_json, serving
 from mano.service.runtime.tasks import alongside
 from mano.wallet import Autonomy, Wallet
 from mano.wallet.pages.access import API, SOCKET_PROTOCOL, Access, bind_loopback
@@ -61,7 +61,7 @@ def _application(session: Session, access: Access) -> web.Application:
 
 async def _handle(session: Session, request: web.Request) -> web.StreamResponse:
     path = "/" + request.match_info["path"]
-    body = await read_fields(request) if request.method == hdrs.METH_POST else None
+    body = await read_json(request) if request.method == hdrs.METH_POST else None
     try:
         reply = await answer(session, path, body)
     except sqlite3.Error as error:

@@ -1,6 +1,6 @@
 """What a player must always have in view: the turn, the last move's whereabouts, and the clock."""
 
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.rules.text import counted
 from mano.service.render.durations import about
 from mano.wallet.api.views.seat import Delivery, Phase, SeatView

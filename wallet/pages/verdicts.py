@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 
 from mano.channel.apps import short_id
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.rules.errors import ManoError
 from mano.rules.text import decimal
 from mano.service.render.pictures import scene_json

@@ -3,8 +3,8 @@
 import json
 
 from mano.channel.apps import App
-from mano.channel.fields import Fields
-from mano.channel.receipts import Receipt, receipts_from_json
+from mano.channel.receipts import Receipt, ReceiptList
+from mano.channel.shapes import decode
 from mano.channel.stakes import Stakes
 from mano.channel.transactions import Transaction
 from mano.wallet.store.database import WalletStore
@@ -24,7 +24,7 @@ class Archive:
             self._db.execute("REPLACE INTO archive VALUES (?, ?, ?, NULL)", row)
 
     def keep_receipts(self, app_id: int, receipts: tuple[Receipt, ...]) -> None:
-        text = json.dumps({"receipts": [receipt.to_json() for receipt in receipts]})
+        text = json.dumps(ReceiptList(receipts).to_json())
         query = "UPDATE archive SET receipts = ? WHERE genesis_hash = ? AND app_id = ?"
         self._db.execute(query, (text, self._genesis_hash, app_id))
 
@@ -40,13 +40,13 @@ class Archive:
     def app(self, app_id: int) -> App | None:
         query = "SELECT app FROM archive WHERE genesis_hash = ? AND app_id = ?"
         row = self._db.execute(query, (self._genesis_hash, app_id)).fetchone()
-        return App.from_json(Fields.parse(row[0], "a stored game")) if row else None
+        return decode(App, row[0], "a stored game") if row else None
 
     def apps(self) -> list[App]:
         """The newest first."""
         query = "SELECT app FROM archive WHERE genesis_hash = ?"
         rows = self._db.execute(query, (self._genesis_hash,))
-        apps = (App.from_json(Fields.parse(text, "a stored game")) for (text,) in rows)
+        apps = (decode(App, text, "a stored game") for (text,) in rows)
         return sorted(apps, key=lambda app: (app.created_height, app.id), reverse=True)
 
     def receipts(self, app_id: int) -> tuple[Receipt, ...]:
@@ -54,6 +54,6 @@ class Archive:
         query = """SELECT receipts FROM archive
                    WHERE genesis_hash = ? AND app_id = ? AND receipts IS NOT NULL"""
         for (text,) in self._db.execute(query, (self._genesis_hash, app_id)).fetchall():
-            return receipts_from_json(Fields.parse(text, "stored receipts"))
+            return decode(ReceiptList, text, "stored receipts").receipts
         played_here = self._store.genesis_of(app_id) == self._genesis_hash
         return self._store.receipts(app_id) if played_here else ()

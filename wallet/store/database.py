@@ -10,10 +10,10 @@ from typing import Protocol, get_type_hints
 
 from mano.channel.agreements import Agreement
 from mano.channel.apps import App, short_id
-from mano.channel.fields import Fields
 from mano.channel.gamefile import GameFile
 from mano.channel.receipts import Receipt
 from mano.channel.replay import Transcript
+from mano.channel.shapes import decode
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.service.runtime.database import Schema
@@ -283,7 +283,7 @@ class WalletStore:
     def terms(self, app_id: int) -> App | None:
         row = self._db.execute("SELECT app FROM terms WHERE app_id = ?", (app_id,)).fetchone()
         with suppress(ManoError):
-            return App.from_json(Fields.parse(row[0], "a stored game")) if row else None
+            return decode(App, row[0], "a stored game") if row else None
         return None
 
     def receipts(self, app_id: int) -> tuple[Receipt, ...]:

@@ -4,16 +4,15 @@ import json
 import os
 import shlex
 import unicodedata
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
 from Crypto.Cipher import AES
 from Crypto.Protocol.KDF import scrypt
+from msgspec import Meta
 
-from mano.channel.accounts import Account, parse_address
-from mano.channel.fields import Fields
+from mano.channel.shapes import Address, Hex, Shape, Spelled, from_hex
 from mano.rules.errors import ManoError
 from mano.service.runtime.documents import read_document
 from mano.service.runtime.files import write_private
@@ -23,6 +22,10 @@ FORMAT = "mano-key/1"
 COST = 17
 """scrypt's N is two to this power: 128 MiB, with r = 8 and p = 1."""
 _HIGHEST_COST = 20
+_KEYS = {"account": "address", "cost": "scrypt_log2_n", "sealed_words": "ciphertext"}
+
+_Block = Spelled[bytes, from_hex(16), bytes.hex]
+_Nonce = Spelled[bytes, from_hex(12), bytes.hex]
 
 
 def key_path(home: Path) -> Path:
@@ -40,16 +43,15 @@ def set_key_aside(home: Path) -> Path:
     return key_path(home).rename(next(name for name in names if not name.exists()))
 
 
-@dataclass(frozen=True)
-class KeyFile:
+class KeyFile(Shape, rename=_KEYS):
     """The address is in the clear, so that looking at a wallet takes no passphrase."""
 
-    account: Account
-    cost: int
-    salt: bytes
-    nonce: bytes
-    sealed_words: bytes
-    tag: bytes
+    account: Address
+    cost: Annotated[int, Meta(ge=1, le=_HIGHEST_COST)]
+    salt: _Block
+    nonce: _Nonce
+    sealed_words: Hex
+    tag: _Block
 
     @classmethod
     def seal(cls, words: str, passphrase: str, cost: int = COST) -> Self:
@@ -69,15 +71,7 @@ class KeyFile:
             raise ManoError("wrong passphrase", "wrong_passphrase") from None
 
     def save(self, home: Path, *, replace: bool = False) -> None:
-        document = {
-            "format": FORMAT,
-            "address": str(self.account),
-            "scrypt_log2_n": self.cost,
-            "salt": self.salt.hex(),
-            "nonce": self.nonce.hex(),
-            "ciphertext": self.sealed_words.hex(),
-            "tag": self.tag.hex(),
-        }
+        document = {"format": FORMAT, **self.to_json()}
         try:
             write_private(key_path(home), json.dumps(document, indent=2).encode(), replace=replace)
         except FileExistsError:
@@ -92,18 +86,7 @@ class KeyFile:
             "The money is safe: put a copy of the file back, or give your recovery words to "
             f"`mano init --restore --home {shlex.quote(str(home))}`, which keeps your games"
         )
-        return read_document(path, FORMAT, cls._read, way_back)
-
-    @classmethod
-    def _read(cls, fields: Fields) -> Self:
-        return cls(
-            account=parse_address(fields.text("address")),
-            cost=fields.integer("scrypt_log2_n", 1, _HIGHEST_COST),
-            salt=fields.hex("salt", 16),
-            nonce=fields.hex("nonce", 12),
-            sealed_words=fields.hex("ciphertext"),
-            tag=fields.hex("tag", 16),
-        )
+        return read_document(path, FORMAT, cls, way_back)
 
 
 def _stretch(passphrase: str, salt: bytes, cost: int) -> bytes:

@@ -5,11 +5,14 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Annotated, Self
 
-from mano.channel.fields import Fields, Json
+from msgspec import Meta
+
+from mano.channel.binary import Json
 from mano.channel.replies import NodeInfo
-from mano.channel.topics import parse_topic
+from mano.channel.shapes import JsonForm, Shape, decode
+from mano.channel.towercalls import TopicName
 from mano.channel.urls import DEFAULT_NODE, parse_nodes, parse_url
 from mano.rules.errors import ManoError
 from mano.service.runtime.documents import read_document
@@ -18,9 +21,21 @@ from mano.service.runtime.files import write_private
 FORMAT = "mano-settings/1"
 MAX_SERVERS = 8
 
+_Urls = Annotated[tuple[str, ...], Meta(max_length=MAX_SERVERS)]
+
+
+class _Saved(Shape, kw_only=True):
+    node: str
+    relays: _Urls | None = None
+    towers: _Urls
+    no_tower: bool | None = None
+    """Up to 0.2.0 an empty list was the default, so to want no tower is said apart."""
+    other_nodes: _Urls | None = None
+    topic: TopicName | None = None
+
 
 @dataclass(frozen=True)
-class Settings:
+class Settings(JsonForm):
     node: str = DEFAULT_NODE
     relays: tuple[str, ...] | None = None
     """None means those that the nodes name."""
@@ -55,15 +70,14 @@ class Settings:
         )
 
     def to_json(self) -> Json:
-        return {
-            "node": self.node,
-            "relays": self.relays,
-            # Up to 0.2.0 an empty list was the default, so to want no tower is said apart.
-            "towers": self.towers or (),
-            "no_tower": self.towers == (),
-            "other_nodes": self.other_nodes,
-            "topic": self.topic,
-        }
+        return _Saved(
+            node=self.node,
+            relays=self.relays,
+            towers=self.towers or (),
+            no_tower=self.towers == (),
+            other_nodes=self.other_nodes,
+            topic=self.topic,
+        ).to_json()
 
     def to_text(self) -> str:
         return json.dumps({"format": FORMAT, **self.to_json()}, indent=2)
@@ -78,24 +92,22 @@ class Settings:
             "It only names servers: mend it, or delete it and name them again with "
             "`mano config --node URL --relay URL --tower URL`"
         )
-        return read_document(path, FORMAT, cls._read, way_back) if path.exists() else cls()
+        return read_document(path, FORMAT, cls, way_back) if path.exists() else cls()
 
     @classmethod
     def parse(cls, text: str, name: str) -> Self:
-        return cls._read(Fields.parse(text, name))
+        return decode(cls, text, name)
 
     @classmethod
-    def _read(cls, fields: Fields) -> Self:
-        relays = fields.optional("relays", lambda name: fields.texts(name, MAX_SERVERS))
-        others = fields.optional("other_nodes", lambda name: fields.texts(name, MAX_SERVERS))
-        towers = _urls(fields.texts("towers", MAX_SERVERS), "http")
-        no_tower = fields.optional("no_tower", fields.boolean)
+    def from_json(cls, value: object, what: str) -> Self:
+        saved = _Saved.from_json(value, what)
+        towers = _urls(saved.towers, "http")
         return cls(
-            parse_url(fields.text("node")),
-            None if relays is None else _urls(relays, "ws"),
-            towers if towers or no_tower else None,
-            tuple(map(parse_url, others or ())),
-            fields.optional("topic", lambda name: parse_topic(fields.text(name))),
+            parse_url(saved.node),
+            None if saved.relays is None else _urls(saved.relays, "ws"),
+            towers if towers or saved.no_tower else None,
+            tuple(map(parse_url, saved.other_nodes or ())),
+            saved.topic,
         )
 
 

@@ -16,9 +16,9 @@ from typing import Self
 
 import aiohttp
 
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.rules.errors import ManoError
-from mano.service.chain.client import cause_of
+from mano.service.chain.jsonclient import cause_of
 
 ANSWER_SECONDS = 2.0
 """A member that has lost its leader holds a request for longer than a failover should take."""

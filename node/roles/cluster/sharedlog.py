@@ -14,12 +14,12 @@ on `head` and `active` being as the writer last read them.
 
 import json
 import logging
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 from mano.channel.binary import Reader, u16, u32
 from mano.channel.blocks import Block
-from mano.channel.fields import Fields
+from mano.channel.shapes import Document, Hash, JsonForm, Whole, parse_json
 from mano.channel.versions import read_protocol
 from mano.node.chain.tip import Tip
 from mano.node.roles.cluster.etcd import Etcd, EtcdUnavailable, Item, delete, get, put, unchanged
@@ -41,13 +41,13 @@ class Span:
 
 
 @dataclass(frozen=True)
-class Head:
-    height: int
-    hash: bytes
-    oldest: int
+class Head(JsonForm):
+    height: Whole
+    hash: Hash
+    oldest: Whole
     """The first height that the log holds."""
-    span_start: int
-    span_size: int = 0
+    span_start: Whole
+    span_size: Whole = 0
 
     @classmethod
     def at(cls, tip: Tip) -> Self:
@@ -60,16 +60,16 @@ class Head:
         return replace(head, height=block.height, hash=block.hash, span_size=head.span_size + size)
 
     def encode(self) -> bytes:
-        return json.dumps({"format": FORMAT, **asdict(self), "hash": self.hash.hex()}).encode()
+        return json.dumps({"format": FORMAT, **self.to_json()}).encode()
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
-        fields = Fields.parse(data, "the head of the log in etcd")
-        if fields.text("format") != FORMAT:
+        what = "the head of the log in etcd"
+        given = parse_json(data, what)
+        if Document.from_json(given, what).format != FORMAT:
             message = f"the log in etcd is not in format {FORMAT}: upgrade mano"
             raise ManoError(message, "newer_format")
-        numbers = map(fields.integer, ("oldest", "span_start", "span_size"))
-        return cls(fields.integer("height"), fields.hex("hash", 32), *numbers)
+        return cls.from_json(given, what)
 
 
 @dataclass(frozen=True)

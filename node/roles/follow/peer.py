@@ -1,15 +1,14 @@
 """Another node, as a source of blocks."""
 
 from mano.channel.genesis import Genesis
-from mano.channel.replies import NodeInfo
+from mano.channel.replies import BlockSummary, NodeInfo
 from mano.rules.errors import ManoError
 from mano.service.chain.client import PAGE_SECONDS, NodeClient
 
 
 class Peer(NodeClient):
-    async def genesis(self) -> Genesis:
-        with self._reading():
-            return Genesis.from_json(await self.call("/genesis", timeout=PAGE_SECONDS))
+    async def genesis(self, timeout: float = PAGE_SECONDS) -> Genesis:
+        return await super().genesis(timeout)
 
     async def info_of(self, genesis: Genesis, after: int | None = None) -> NodeInfo:
         """As `info`, but a node on another chain is refused."""
@@ -18,9 +17,7 @@ class Peer(NodeClient):
         return info
 
     async def block_hash(self, height: int) -> bytes:
-        reply = await self.call(f"/blocks/{height}")
-        with self._reading():
-            return reply.hex("block_hash", 32)
+        return (await self.ask(BlockSummary, f"/blocks/{height}")).block_hash
 
 
 def require_chain(holder: str, found: bytes, wanted: bytes) -> None:

@@ -27,7 +27,7 @@ async def state(feed, requests=1, height=0):
     apps, balances = {}, {}
     while True:
         update = await feed.receive()
-        apps, balances = apps | update.apps, balances | update.balances
+        apps, balances = apps | update.games, balances | update.balances
         if update.answered == requests and update.height >= height and not update.more:
             return apps, balances
 
@@ -82,9 +82,9 @@ async def test_a_quiet_chain_still_sends_and_a_silent_feed_is_noticed(api, monke
     ("sent", "cause"),
     [
         ("[", "not JSON"),
-        ('{"games": [1]}', "list of text"),
+        ('{"games": [1]}', "'games[0]' in the request: expected text"),
         ('{"players": ["\N{FIRE}"]}', "address"),
-        ('{"balances": [' + ",".join(['""'] * 101) + "]}", "at most 100"),
+        ('{"balances": [' + ",".join(['""'] * 101) + "]}", "length <= 100"),
     ],
 )
 async def test_a_request_that_cannot_be_read_closes_the_feed_with_the_cause(api, sent, cause):

@@ -6,7 +6,6 @@ import pytest
 from mano.channel.accounts import AccountKind
 from mano.channel.apps import ResultKind
 from mano.channel.bodies import AppMove, JoinApp, SendZBC
-from mano.channel.fields import Fields
 from mano.channel.replies import Effect, Progress, TransactionStatus
 from mano.channel.transactions import Transaction
 from tests.channel.foreign import signer_of
@@ -49,9 +48,9 @@ async def test_a_transaction_goes_from_unknown_to_the_mempool_to_a_block(api):
     ):
         assert await post(api, sent.to_payload()) == (202, accepted | {"duplicate": True})
         assert await api.status(sent.hash) == expected
-        detail = Fields((await api.request("GET", path))[1], "the reply")
+        detail = (await api.request("GET", path))[1]
         assert Transaction.from_payload(detail) == sent
-        assert TransactionStatus.from_json(detail) == expected
+        assert TransactionStatus.from_json(detail, "the reply") == expected
         await api.mine()
     assert await api.balance(JOINER.account) == FUNDS + 5
 

@@ -124,9 +124,11 @@ async def test_the_first_format_is_migrated_by_running_it_and_by_nothing_else(fo
     audit_folder(folder, lambda *_: None)
 
 
-async def test_open_offers_that_need_version_2_are_listed_only_on_request(api):
+async def test_open_offers_of_every_version_are_listed(api):
     plain, *later = [(await api.apply(CREATOR, o)).id for o in (offer(), offer(pace=2), BY_CHIPS)]
-    assert [int(app["id"]) for app in (await api.get("/apps", status="open"))["apps"]] == [plain]
+    for query in {}, {"protocol": 1}, {"protocol": 2}:
+        listed = (await api.get("/apps", status="open", **query))["apps"]
+        assert [int(app["id"]) for app in listed] == [plain, *later]
     assert [app.id async for app in api.apps(status=Status.OPEN)] == [plain, *later]
     _, shown = await api.request("GET", "/explorer/apps?status=open")
     assert [app["window"] for app in shown["apps"]] == [240, 480, 240]

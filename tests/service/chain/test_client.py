@@ -8,9 +8,9 @@ from contextlib import asynccontextmanager
 import pytest
 
 from mano.channel.apps import App
-from mano.channel.replies import Progress
+from mano.channel.replies import BlockSummary, Progress
 from mano.channel.signatures import Signer
-from mano.service.chain import client
+from mano.service.chain import jsonclient
 from mano.service.chain.client import NodeClient, Refused, Unreachable
 
 ACCOUNT = Signer(b"0" * 32).account
@@ -99,7 +99,7 @@ async def test_a_silent_server_is_given_up_on():
 
 
 async def test_an_endless_reply_is_cut_off(monkeypatch):
-    monkeypatch.setattr(client.JsonClient, "max_reply_bytes", 1000)
+    monkeypatch.setattr(jsonclient.JsonClient, "max_reply_bytes", 1000)
     async with answering(http(200, {"padding": "x" * 1000})) as (node, _):
         with pytest.raises(Unreachable, match="too large"):
             await node.info()
@@ -147,7 +147,10 @@ async def test_a_follower_that_has_lost_its_producer_counts_as_unreachable():
 
 
 async def test_a_request_goes_through_the_proxy_that_the_environment_names(monkeypatch):
-    async with answering(http(200, {"timestamp": 7})) as (proxy, requests):
+    async with answering(http(200, BlockSummary(1, bytes(32), 7, b"", b"", 0).to_json())) as (
+        proxy,
+        requests,
+    ):
         monkeypatch.setenv("http_proxy", proxy.url.replace("//", "//me:secret@"))
         async with NodeClient("node.invalid") as node:
             assert await node.last_block_timestamp() == 7
@@ -179,4 +182,4 @@ def test_this_machine_and_no_proxy_are_dialled_directly(monkeypatch, url, proxy)
     monkeypatch.setenv("http_proxy", "plain.invalid:3128")
     monkeypatch.setenv("https_proxy", "http://secure.invalid")
     monkeypatch.setenv("no_proxy", "exempt.invalid")
-    assert client.proxy_for(url) == proxy
+    assert jsonclient.proxy_for(url) == proxy

@@ -4,7 +4,7 @@ from mano.service.chain.nodehealth import NodeHealth
 
 
 def at(height, block_time=15.0):
-    return NodeInfo(height, bytes(32), 1, block_time, 0, False, None)
+    return NodeInfo(height, bytes(32), 1, block_time, 0, False, None, 1)
 
 
 def kinds(health, now):

@@ -4,9 +4,9 @@ import asyncio
 import subprocess
 import sys
 from contextlib import asynccontextmanager
-from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from mano.channel.apps import WINDOW
 from mano.channel.replies import Unreachable
@@ -32,7 +32,9 @@ async def claimed_game(node, moves=2):
 
 
 async def test_what_the_genesis_fixes_is_not_taken_from_the_node(node):
-    greedy = Bent(node, info=lambda info: replace(info, min_fee=10**10, block_time=9, dev=False))
+    greedy = Bent(
+        node, info=lambda info: structs.replace(info, min_fee=10**10, block_time=9, dev=False)
+    )
     info = await Nodes([greedy], node.genesis_hash).check()
     assert (info.min_fee, info.block_time, info.dev) == (FEE, 0, True)
 

@@ -14,7 +14,7 @@ from aiohttp import web
 from mano.service.runtime.connections import Connections, HttpLimits, network_of
 from mano.service.runtime.endpoints import LOOPBACK, Endpoint
 from mano.service.runtime.gateway import pass_on
-from mano.service.runtime.http import application, end_with_client, read_fields, serving
+from mano.service.runtime.http import application, end_with_client, read_json, serving
 
 MEGABYTE = 1024 * 1024
 
@@ -37,7 +37,7 @@ class Site:
 
     async def echo(self, request):
         self.began.set()
-        return web.json_response((await read_fields(request)).raw)
+        return web.json_response(await read_json(request))
 
     async def large(self, request):
         self.transport = request.transport

@@ -7,7 +7,6 @@ from contextlib import asynccontextmanager
 import pytest
 
 from mano.channel.apps import app_id_of
-from mano.channel.fields import Fields
 from mano.rules import ManoError, game_named
 from mano.wallet import Autonomy, Phase, Wallet
 from mano.wallet.api.views.report import seat_report
@@ -30,7 +29,7 @@ class Table:
         self.session = Session(wallet, self.said.append)
 
     async def ask(self, path, body=None):
-        return await answer(self.session, path, body and Fields(body, "the request"))
+        return await answer(self.session, path, body)
 
     async def page(self, game_id):
         return (await self.ask(f"/games/{game_id}"))["game"]

@@ -4,6 +4,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from mano.channel.apps import Claim, Status
 from mano.channel.replay import Transcript
@@ -208,7 +209,7 @@ def test_a_join_is_not_taken_for_failed_on_the_first_nodes_word(stage):
     """Its player would leave, and the game would go unwatched."""
     scene = stage()
     [joined] = scene.node.block(1).entries
-    lie = {"status": lambda true: replace(true, effect=Effect.PAID_NOOP, reason="not_open")}
+    lie = {"status": lambda true: structs.replace(true, effect=Effect.PAID_NOOP, reason="not_open")}
     restart(scene, lie, {})
     confirmed = scene.wallet._loop.create_task(scene.seat.core.confirm(joined.transaction.hash))
     scene.wallet.run()
@@ -218,7 +219,7 @@ def test_a_join_is_not_taken_for_failed_on_the_first_nodes_word(stage):
 def test_a_transaction_is_not_placed_in_another_block_on_the_first_nodes_word(stage):
     scene = stage()
     [joined] = (block := scene.node.block(1)).entries
-    lie = {"status": lambda true: replace(true, block_height=2), "block": lambda _: block}
+    lie = {"status": lambda true: structs.replace(true, block_height=2), "block": lambda _: block}
     restart(scene, lie, {})
     confirmed = scene.wallet._loop.create_task(scene.seat.core.confirm(joined.transaction.hash))
     scene.wallet.run()
@@ -275,7 +276,7 @@ def test_no_node_hides_the_relay_or_the_tower_that_another_names(stage):
     scene = stage(tower=True)
 
     def naming(**urls):
-        return {"info": lambda info: replace(info, **urls), "feed": None}
+        return {"info": lambda info: structs.replace(info, **urls), "feed": None}
 
     restart(scene, naming(relay="no url at all"), naming(relay="ws://relay", tower="http://tower"))
     core = scene.seat.core

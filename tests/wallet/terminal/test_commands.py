@@ -1,9 +1,9 @@
 """What the commands do to keep a player from a loss that they would not see coming."""
 
 import json
-from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from mano.channel.replies import NodeInfo
 from mano.demo.command import demo
@@ -101,7 +101,7 @@ def test_flags_and_form_have_every_option_that_a_game_declares():
 
 def test_the_form_has_only_what_the_chain_has_and_starts_on_chips_where_it_can():
     for protocol, endings in (1, ["showdown"]), (2, ["showdown", "chips"]):
-        catalog = offerable(replace(INFO, protocol=protocol))
+        catalog = offerable(structs.replace(INFO, protocol=protocol))
         games = {game["name"]: game["options"] for game in catalog["games"]}
         [ending] = [field for field in games["casino"] if field["name"] == "ending"]
         assert (ending["values"], ending["usual"]) == (endings, endings[-1])

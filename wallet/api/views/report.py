@@ -3,7 +3,7 @@
 from dataclasses import asdict
 
 from mano.channel.apps import App, short_id
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.wallet.api.views import status
 from mano.wallet.api.views.news import describe
 from mano.wallet.api.views.seat import Delivery, SeatView

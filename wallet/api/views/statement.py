@@ -10,8 +10,8 @@ from datetime import UTC, datetime
 from mano.channel.accounts import Account
 from mano.channel.amounts import format_amount
 from mano.channel.apps import App, short_id
+from mano.channel.binary import Json
 from mano.channel.entries import AccountEntry, EntryKind
-from mano.channel.fields import Json
 from mano.channel.names import label
 from mano.channel.replay import Transcript
 from mano.rules.game import Secrets, Viewpoint

@@ -1,8 +1,9 @@
-"""Pyodide and the cryptographic libraries, fetched from npm once and kept in the user's cache."""
+"""Pyodide and the libraries for it, fetched with npm and pip once and kept in the user's cache."""
 
 import hashlib
 import shutil
 import subprocess
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,9 @@ from mano.service.runtime.children import child_environment
 
 RECIPE = Path(__file__).with_name("npm")
 """The lock file has each package's hash and no address, so npm's own registry setting holds."""
+WHEELS = Path(__file__).with_name("wheels.txt")
+"""Likewise for pip."""
+FOR_PYODIDE = "--platform=pyemscripten_2026_0_wasm32", "--python-version=3.14"
 PYODIDE = (
     "pyodide.mjs",
     "pyodide.asm.mjs",
@@ -46,6 +50,20 @@ def assets(say: Callable[[str], None]) -> Path:
     return cached("page", recipe, fetch)
 
 
+def wheels(say: Callable[[str], None]) -> Path:
+    """A folder with the compiled libraries that the page imports, as they are built for Pyodide."""
+
+    def fetch(scratch: Path) -> Path:
+        say("Fetching msgspec for the page, with pip. This is done once.")
+        pinned = "--only-binary=:all:", "--require-hashes", "--requirement", str(WHEELS)
+        quietly = "--quiet", "--disable-pip-version-check", "--no-input"
+        pip = sys.executable, "-m", "pip"
+        run(scratch, *pip, "download", *FOR_PYODIDE, *pinned, *quietly, "--dest=made")
+        return scratch / "made"
+
+    return cached("wheels", WHEELS.read_bytes(), fetch)
+
+
 def cached(name: str, recipe: bytes, make: Callable[[Path], Path]) -> Path:
     """The folder that `make` leaves in an empty one. It is made once for each recipe."""
     cache = user_cache_path("mano", ensure_exists=True)
@@ -72,5 +90,5 @@ def run(folder: Path, *command: str) -> None:
         raise ManoError(NO_NPM, "no_npm") from None
     except subprocess.SubprocessError as error:
         said = (getattr(error, "stderr", None) or b"it took too long").decode(errors="replace")
-        cause = f"{command[0]} failed ({' '.join(said.split())[-200:]})"
+        cause = f"{Path(command[0]).name} failed ({' '.join(said.split())[-200:]})"
         raise ManoError(f"The page for browsers was not made: {cause}", "no_npm") from None

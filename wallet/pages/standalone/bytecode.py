@@ -24,7 +24,7 @@ def compile_archive(given: Any, packed: bool) -> bytes:
     with ZipFile(io.BytesIO(given.to_bytes())) as old, ZipFile(buffer, "w") as new:
         for name in old.namelist():
             data = old.read(name)
-            if name in names:
+            if name in names and name.endswith(".py"):
                 name, data = f"{name}c", _compile(name, data)
             if not name.startswith(_UNUSED):
                 new.writestr(ZipInfo(name), data, ZIP_DEFLATED if packed else ZIP_STORED, 9)

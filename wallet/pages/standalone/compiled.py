@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from shutil import copy, copytree
 
-from mano.wallet.pages.standalone.assets import assets, cached, run
+from mano.wallet.pages.standalone.assets import assets, cached, run, wheels
 
 PACKAGES = (
     *("mano", "mano.rules", "mano.channel", "mano.service", "mano.verifier", "mano.wallet"),
@@ -20,7 +20,7 @@ _HERE = Path(__file__).parent
 
 def engine(say: Callable[[str], None]) -> Path:
     """A folder with all that the worker loads. Pyodide's own Python compiles it, under Node."""
-    fetched, sources = assets(say), _archive()
+    fetched, sources = assets(say), _archive(wheels(say))
 
     def make(scratch: Path) -> Path:
         say("Compiling the page for browsers. This is done once for each version.")
@@ -36,11 +36,16 @@ def engine(say: Callable[[str], None]) -> Path:
     return cached("engine", fetched.name.encode() + sources, make)
 
 
-def _archive() -> bytes:
+def _archive(wheels: Path) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, path in sorted(_sources()):
             archive.writestr(zipfile.ZipInfo(name), path.read_bytes())
+        for path in sorted(wheels.iterdir()):
+            with zipfile.ZipFile(path) as wheel:
+                for name in wheel.namelist():
+                    if name.endswith((".py", ".so", "LICENSE")):
+                        archive.writestr(zipfile.ZipInfo(name), wheel.read(name))
     return buffer.getvalue()
 
 

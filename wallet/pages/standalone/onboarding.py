@@ -2,10 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 
-from mano.channel.fields import Fields, Json
+from mano.channel.binary import Json
 from mano.channel.names import parse_name
+from mano.channel.shapes import Shape
 from mano.rules.errors import ManoError
 from mano.service.chain.nodes import Nodes, unended_apps
+from mano.wallet.pages.requests import REQUEST
 from mano.wallet.platform.browser.disk import BrowserDisk
 from mano.wallet.platform.browser.platform import BrowserNodeClient
 from mano.wallet.platform.browser.vault import Vault
@@ -13,6 +15,20 @@ from mano.wallet.store.database import WalletStore
 from mano.wallet.store.keys import Keys, new_words
 from mano.wallet.store.names import Names
 from mano.wallet.store.recovery import parse_words
+
+
+class _Passphrase(Shape):
+    passphrase: str
+
+
+class _Recovery(_Passphrase):
+    words: str
+
+
+class _Words(Shape):
+    words: str
+    name: str
+    anyway: bool | None = None
 
 
 class Onboarding:
@@ -23,7 +39,7 @@ class Onboarding:
         # It takes what kind of chain this is from the genesis that has the link's hash.
         self._nodes = Nodes([node], genesis_hash, advice="ask your host for a new link")
 
-    async def step(self, body: Fields) -> Json:
+    async def step(self, body: Json) -> Json:
         """What the player has to do next, if anything. New words are stored before they show."""
         vault = self._vault
         if not vault.words:
@@ -34,38 +50,40 @@ class Onboarding:
             await vault.keep(new_words(), unwritten=True)
         return {"step": "words", "words": vault.words} if vault.unwritten else {"step": None}
 
-    async def unlock(self, body: Fields) -> Json:
-        self._vault.unlock(body.text("passphrase"))
+    async def unlock(self, body: Json) -> Json:
+        self._vault.unlock(_Passphrase.from_json(body, REQUEST).passphrase)
         return {}
 
-    async def protect(self, body: Fields) -> Json:
+    async def protect(self, body: Json) -> Json:
         """Choose the first passphrase, for new words or for those that were stored bare."""
-        vault, passphrase = self._vault, body.text("passphrase")
+        vault, passphrase = self._vault, _Passphrase.from_json(body, REQUEST).passphrase
         if vault.sealed:
             raise ManoError("this wallet has a passphrase already", "exists")
         is_new = vault.unwritten or not vault.words
         await vault.keep(vault.words or new_words(), unwritten=is_new, passphrase=passphrase)
         return {}
 
-    async def recover(self, body: Fields) -> Json:
+    async def recover(self, body: Json) -> Json:
         """Replace a forgotten passphrase. All else that is stored stays."""
-        words, sealed = parse_words(body.text("words")), self._vault.sealed
+        given = _Recovery.from_json(body, REQUEST)
+        words, sealed = parse_words(given.words), self._vault.sealed
         assert sealed
         if Keys(words).signer.account != sealed.account:
             message = f"these are the words of another wallet: this one is {sealed.account}"
             raise ManoError(message, "other_wallet")
-        await self._vault.keep(words, unwritten=False, passphrase=body.text("passphrase"))
+        await self._vault.keep(words, unwritten=False, passphrase=given.passphrase)
         return {}
 
-    async def keep_words(self, body: Fields) -> Json:
+    async def keep_words(self, body: Json) -> Json:
         """Take the new words as written down, or old ones in their place."""
         if not (self._vault.unwritten and self._vault.words):
             raise ManoError("this browser has a wallet on this chain already", "exists")
-        words, name = parse_words(body.text("words")), parse_name(body.text("name"))
+        given = _Words.from_json(body, REQUEST)
+        words, name = parse_words(given.words), parse_name(given.name)
         account = Keys(words).signer.account
-        if words != self._vault.words and not body.optional("anyway", body.boolean):
+        if words != self._vault.words and not given.anyway:
             await self._nodes.check()
-            if not await self._node.knows(account):
+            if not await self._node.holding(account):
                 raise ManoError(
                     "these words are unknown here: they have never had an account on this chain. "
                     "They may be for another host or another wallet",
@@ -85,7 +103,7 @@ class Onboarding:
         return not await unended_apps(self._node, vault.sealed.account)
 
 
-ROUTES: dict[str, Callable[[Onboarding, Fields], Awaitable[Json]]] = {
+ROUTES: dict[str, Callable[[Onboarding, Json], Awaitable[Json]]] = {
     "/tab/step": Onboarding.step,
     "/tab/unlock": Onboarding.unlock,
     "/tab/protect": Onboarding.protect,

@@ -7,13 +7,15 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 
 from mano.channel.apps import short_id
-from mano.channel.fields import Fields, Json
+from mano.channel.binary import Json
 from mano.channel.invitation import Invitation
+from mano.channel.shapes import Shape, parse_json
 from mano.channel.topics import parse_topic
 from mano.rules.errors import ManoError
 from mano.service.runtime.tasks import stop
 from mano.wallet.api.base import PLAY_MONEY, Autonomy, BaseWallet, locked
 from mano.wallet.pages import routes
+from mano.wallet.pages.requests import REQUEST
 from mano.wallet.pages.session import Session
 from mano.wallet.pages.standalone import onboarding
 from mano.wallet.platform.browser import bridge, storage
@@ -32,6 +34,19 @@ SYNC_SECONDS = 1.0
 """What nothing waits for, such as the height, is stored within this."""
 
 
+class _Meeting(Shape):
+    origin: str
+    invitation: str | None = None
+
+
+class _Opening(Shape):
+    moved: bool
+
+
+class _Topic(Shape):
+    topic: str | None = None
+
+
 class Worker:
     """Each chain has a wallet of its own, with its own words, so no receipt counts on two."""
 
@@ -43,15 +58,14 @@ class Worker:
 
     async def answer(self, path: str, body: str | None = None) -> str:
         try:
-            fields = None if body is None else Fields.parse(body, "the request")
-            given = fields or Fields.parse("{}", "the request")
+            given = None if body is None else parse_json(body, REQUEST)
             if path in onboarding.ROUTES:
-                reply = await onboarding.ROUTES[path](self._onboarding, given)
+                reply = await onboarding.ROUTES[path](self._onboarding, given or {})
             elif path in _OWN:
-                reply = await _OWN[path](self, given)
+                reply = await _OWN[path](self, given or {})
             else:
-                reply = await routes.answer(self._session, path, fields)
-                if fields:
+                reply = await routes.answer(self._session, path, given)
+                if given is not None:
                     await self._disk.sync()
         except ManoError as error:
             reply = {"success": False, "error": str(error), "reason": error.reason}
@@ -69,12 +83,13 @@ class Worker:
             await stop(self._following)
             self._following = asyncio.create_task(routes.follow(self._session, path, post))
 
-    async def meet(self, body: Fields) -> Json:
+    async def meet(self, body: Json) -> Json:
         """Take the chain's wallet from any other tab. With no invitation, ask the page's server."""
-        if text := body.optional("invitation", body.text):
-            invitation = Invitation.parse(text)
+        given = _Meeting.from_json(body, REQUEST)
+        if given.invitation:
+            invitation = Invitation.parse(given.invitation)
         else:
-            node = BrowserNodeClient(body.text("origin"))
+            node = BrowserNodeClient(given.origin)
             invitation = Invitation(node.url, (await node.info()).genesis_hash)
         entries = await storage.take(invitation.genesis_hash)
         self._invitation, self._vault = invitation, Vault(entries, storage.keep)
@@ -88,12 +103,12 @@ class Worker:
         )
         return {"node": self._settings.node, "invited_node": invitation.node}
 
-    async def open(self, body: Fields) -> Json:
+    async def open(self, body: Json) -> Json:
         """Rule 11: only its owner moves a wallet to the node that an invitation `moved` to."""
         if not self._vault.words:
             raise locked()
         invitation, keys, store = self._invitation, Keys(self._vault.words), WalletStore(self._disk)
-        if body.boolean("moved"):
+        if _Opening.from_json(body, REQUEST).moved:
             self._settings = Settings(invitation.node, topic=self._settings.topic)
         if store.pinned_chain() is None:
             store.pin_chain(invitation.genesis_hash, 0)
@@ -138,7 +153,7 @@ class Worker:
             with suppress(sqlite3.Error):  # The disk's `fault` raises the alert.
                 await self._disk.sync()
 
-    async def fund(self, body: Fields) -> Json:
+    async def fund(self, body: Json) -> Json:
         """Get play money, if the invitation's game or a first one takes more."""
         wallet, needed = self._session.wallet, PLAY_MONEY // 10
         if self._invitation.app_id is not None:
@@ -155,7 +170,7 @@ class Worker:
     def _towers(self) -> tuple[str, ...]:
         return self._settings.towers_at(self._session.wallet.chain.info)
 
-    async def describe(self, body: Fields) -> Json:
+    async def describe(self, body: Json) -> Json:
         return {
             "words": self._vault.words,
             "bare": not self._vault.sealed,
@@ -164,9 +179,9 @@ class Worker:
             "towers": self._towers if self._syncing else (),
         }
 
-    async def topic(self, body: Fields) -> Json:
+    async def topic(self, body: Json) -> Json:
         """Where the tower tells me of claims, after any change that the body asks for."""
-        if (typed := body.optional("topic", body.text)) is not None:
+        if (typed := _Topic.from_json(body, REQUEST).topic) is not None:
             settings = replace(self._settings, topic=parse_topic(typed))
             await storage.keep({"settings": settings.to_text().encode()})
             self._settings = settings
@@ -178,7 +193,7 @@ class Worker:
             "problem": problem,
         }
 
-    async def forget(self, body: Fields) -> Json:
+    async def forget(self, body: Json) -> Json:
         if self._syncing:
             is_idle = not (self._session.wallet.games() or self._session.pending)
         else:

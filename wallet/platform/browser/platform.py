@@ -10,12 +10,13 @@ from typing import Any, TypeVar
 from urllib.parse import urlencode
 
 from mano.channel import frames
-from mano.channel.accounts import Account
+from mano.channel.binary import Json
 from mano.channel.feed import HEARTBEAT_SECONDS, Feed, Update, Watch
-from mano.channel.fields import Fields, Json
 from mano.channel.replies import Unreachable
+from mano.channel.shapes import decode
 from mano.channel.urls import parse_url
-from mano.service.chain.client import TIMEOUT, JsonClient, NodeClient
+from mano.service.chain.client import NodeClient
+from mano.service.chain.jsonclient import TIMEOUT, JsonClient
 from mano.service.chain.towerclient import TowerClient
 from mano.wallet.platform.browser import bridge
 from mano.wallet.store.database import Disk
@@ -39,7 +40,7 @@ class _Fetcher(JsonClient):
         query: Mapping[str, str | int] | None = None,
         timeout: float = TIMEOUT,
         headers: Mapping[str, str] | None = None,
-    ) -> Fields:
+    ) -> Json:
         url = self.url + self.prefix + path + (f"?{urlencode(query)}" if query else "")
         sent = None if body is None else json.dumps(body)
         async with _line(self._unreachable) as line:
@@ -52,10 +53,6 @@ class BrowserTowerClient(_Fetcher, TowerClient):
 
 
 class BrowserNodeClient(_Fetcher, NodeClient):
-    async def knows(self, account: Account) -> bool:
-        """Whether it has ever had money on this chain."""
-        return await self._find(f"/accounts/{account.encode().hex()}") is not None
-
     @asynccontextmanager
     async def feed(self) -> AsyncIterator[Feed]:
         async with _line(self._unreachable) as line:
@@ -132,4 +129,4 @@ class _FeedSocket:
     async def receive(self) -> Update:
         text = await self.line.wait(HEARTBEAT_SECONDS + TIMEOUT, "receive")
         with self.node._reading():
-            return Update.from_json(Fields.parse(text, "the node's update"))
+            return decode(Update, text, "the node's update")

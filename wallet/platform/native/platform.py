@@ -14,7 +14,8 @@ from websockets.typing import Subprotocol
 
 from mano.channel import frames
 from mano.channel.replies import Unreachable
-from mano.service.chain.client import JsonClient, NodeClient, cause_of, proxy_for
+from mano.service.chain.client import NodeClient
+from mano.service.chain.jsonclient import JsonClient, cause_of, proxy_for
 from mano.service.chain.towerclient import TowerClient
 from mano.wallet.platform.native.disk import FileDisk
 from mano.wallet.store.settings import Settings

@@ -3,7 +3,7 @@
 import click
 
 from mano.channel.amounts import format_amount
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.wallet import SeatView, Wallet
 from mano.wallet.api.base import ONLY_LOOKING, locked
 from mano.wallet.api.views import status

@@ -4,7 +4,7 @@ import click
 
 from mano.channel.amounts import format_amount
 from mano.channel.apps import App, Status, short_id
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.channel.invitation import Invitation
 from mano.channel.names import label
 from mano.channel.transactions import Transaction

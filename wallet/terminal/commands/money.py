@@ -6,7 +6,7 @@ import click
 
 from mano.channel.accounts import Account, parse_address
 from mano.channel.amounts import format_amount, parse_amount
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.wallet import Wallet
 from mano.wallet.api.base import PLAY_MONEY
 from mano.wallet.terminal.commands.options import (

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import click
 from platformdirs import user_data_path
 
-from mano.channel.fields import Json
+from mano.channel.binary import Json
 from mano.rules.errors import ManoError
 from mano.service.cli.commands import json_option, print_json
 from mano.service.cli.options import node_option

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from aiohttp import web
 
-from mano.channel.replies import NodeInfo
+from mano.channel.replies import BlockSummary, GenesisReply, NodeInfo, RawBlocks
 from mano.service.runtime.endpoints import LOOPBACK, Endpoint
 from mano.service.runtime.http import application, serving
 from tests.node.kit import AUTHORITY
@@ -27,20 +27,21 @@ class Forger:
         if "after" in request.query:
             await asyncio.sleep(0.05)
         height, self.lag = len(self.blocks) - self.lag, 0
-        info = NodeInfo(height, self.genesis.hash, 1, 15, 0, False, None)
+        info = NodeInfo(height, self.genesis.hash, 1, 15, 0, False, None, 1)
         return web.json_response(info.to_json())
 
     async def genesis_bytes(self, request):
-        return web.json_response({"genesis": self.genesis.encode().hex()})
+        return web.json_response(GenesisReply.of(self.genesis).to_json())
 
     async def raw(self, request):
         page = self.blocks[int(request.query["after"]) :][: int(request.query["limit"])]
         encoded = (block if isinstance(block, bytes) else block.encode() for block in page)
-        return web.json_response({"blocks": [data.hex() for data in encoded]})
+        return web.json_response(RawBlocks(tuple(encoded), len(self.blocks)).to_json())
 
     async def block(self, request):
         block = self.blocks[int(request.match_info["height"]) - 1]
-        return web.json_response({"block_hash": block.hash.hex()})
+        summary = BlockSummary(block.height, block.hash, block.timestamp, b"", b"", 0)
+        return web.json_response(summary.to_json())
 
 
 @asynccontextmanager

@@ -4,6 +4,8 @@ import sqlite3
 from contextlib import closing
 from dataclasses import replace
 
+from msgspec import structs
+
 from mano.channel.apps import app_id_of
 from mano.wallet.api.view import view_of
 from mano.wallet.pages.strip import clock
@@ -159,7 +161,7 @@ def test_the_clock_tells_minutes_on_a_chain_with_a_pace(world, table):
 
     async def read(wallet):
         async with sitting(wallet, app_id_of(game_id), ONLY_LOOKING) as (_, seat):
-            return clock(replace(view_of(seat), info=replace(wallet.info, block_time=15)))
+            return clock(replace(view_of(seat), info=structs.replace(wallet.info, block_time=15)))
 
     shown = other.within(read)
     assert (shown["blocks"], shown["time"]) == ("152 blocks", "about 38 minutes")

@@ -9,7 +9,6 @@ export const ENGINE = new URL("../engine/", import.meta.url);
 export async function startPython(archive, browser) {
   const pyodide = await loadPyodide({
     indexURL: ENGINE.protocol === "file:" ? ENGINE.pathname : ENGINE.href,
-    env: { IJSON_BACKEND: "python" },
   });
   pyodide.registerJsModule("browser", { ...primitives, ...browser });
   pyodide.unpackArchive(await archive, "zip");
