@@ -4,6 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from mano.channel.binary import Malformed
 from mano.channel.shapes import Address, Shape, Spelled, Whole, from_text
 from mano.rules.errors import ManoError
 from mano.rules.game import MAX_RECEIPTS
@@ -13,14 +14,23 @@ MOST_CHARACTERS = 4096
 MOST_VALUES = 32
 
 
-def _not_too_long(text: str) -> str:
+@from_text
+def _typed(text: str) -> str:
     if len(text) > MOST_CHARACTERS:
         raise ManoError(f"a field holds at most {MOST_CHARACTERS:,} characters", "too_large")
     return text
 
 
-_Typed = Spelled[str, from_text(_not_too_long), str]
-_Values = Annotated[dict[str, _Typed], Meta(max_length=MOST_VALUES)]
+def _values(given: object) -> dict[str, str]:
+    if not isinstance(given, dict):
+        raise Malformed("expected an object")
+    if len(given) > MOST_VALUES:
+        raise ManoError(f"a form holds at most {MOST_VALUES} values", "too_large")
+    return {name: _typed(text) for name, text in given.items()}
+
+
+_Typed = Spelled[str, _typed, str]
+_Values = Spelled[dict[str, str], _values, dict]
 _Seq = Annotated[int, Meta(ge=1, le=MAX_RECEIPTS)]
 
 
