@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from functools import cache
+from itertools import accumulate
 from types import UnionType
 from typing import (
     TYPE_CHECKING,
@@ -27,6 +28,10 @@ from mano.channel.binary import I64_MAX, I64_MIN, Json, Malformed
 T = TypeVar("T")
 Form = TypeVar("Form", bound="JsonForm")
 
+MAX_DEPTH = 100
+
+_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_NO_STRUCTURE = bytes(set(range(256)) - set(b'[{]}"'))
 _DECIMAL = re.compile(r"-?[0-9]{1,19}")
 _MISSING = re.compile(r"Object missing required field `(.*)`")
 
@@ -130,15 +135,24 @@ def parse_json(text: str | bytes, what: str) -> Json:
     try:
         if isinstance(text, bytes):
             text = text.decode(json.detect_encoding(text))
+        if _is_too_deep(text.encode()):
+            raise Malformed(f"{what} is nested too deeply")
         value = msgspec.json.decode(text)
-    except RecursionError:
-        raise Malformed(f"{what} is nested too deeply") from None
     except ValueError as error:
         cause = str(error).removeprefix("JSON is malformed: ")
         raise Malformed(f"{what} is not JSON: {cause}") from None
     if not isinstance(value, dict):
         raise Malformed(f"{what} is not a JSON object")
     return value
+
+
+def _is_too_deep(data: bytes) -> bool:
+    """A browser's stack runs out before Python raises `RecursionError`, which ends the wallet."""
+    marks = data.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_STEPS, _NO_STRUCTURE)
+    if marks.count(1) <= MAX_DEPTH:
+        return False
+    outside_texts = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
+    return max(accumulate(memoryview(outside_texts).cast("b")), default=0) > MAX_DEPTH
 
 
 def decode(form: type[Form], text: str | bytes, what: str) -> Form:

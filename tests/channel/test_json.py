@@ -14,7 +14,17 @@ from mano.channel.feed import Update, Watch
 from mano.channel.gamefile import GameFile
 from mano.channel.receipts import Receipt
 from mano.channel.replies import Effect, NodeInfo, Progress, TransactionStatus
-from mano.channel.shapes import AppId, Hex, Seat, Shape, Whole, decode, parse_app_id, parse_json
+from mano.channel.shapes import (
+    MAX_DEPTH,
+    AppId,
+    Hex,
+    Seat,
+    Shape,
+    Whole,
+    decode,
+    parse_app_id,
+    parse_json,
+)
 from mano.channel.signatures import Signer
 from mano.rules.errors import ManoError
 from mano.rules.game import Outcome, Position
@@ -89,6 +99,18 @@ def test_any_value_in_any_field_is_refused_or_read_into_something_storable(value
 def test_what_is_no_json_object_is_malformed(text, cause):
     with pytest.raises(Malformed, match=cause):
         parse_json(text, "the reply")
+
+
+@given(st.text('[]{}"\\a'), st.sampled_from([MAX_DEPTH, MAX_DEPTH + 1]))
+def test_depth_is_counted_whatever_the_texts_hold(text, depth):
+    value = text
+    for _ in range(depth):
+        value = {text: value, "other": "[" + text}
+    if depth > MAX_DEPTH:
+        with pytest.raises(Malformed, match="nested too deeply"):
+            parse_json(json.dumps(value), "the reply")
+    else:
+        assert parse_json(json.dumps(value), "the reply") == value
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])

@@ -4,6 +4,7 @@ They come before any import of that code. Each has only the calls that it makes.
 """
 
 import hashlib
+import json.scanner
 import sys
 from functools import partial
 from types import ModuleType
@@ -37,6 +38,9 @@ def install() -> None:
     _provide("Crypto.Hash", SHA256="Sha256")
     _provide("Crypto.Protocol.KDF", HKDF=_hkdf)
     vars(hashlib)["pbkdf2_hmac"] = _pbkdf2
+    # On a deeply nested file the compiled parser overflows the browser's stack, which is fatal.
+    vars(json.scanner)["make_scanner"] = vars(json.scanner)["py_make_scanner"]
+    vars(json)["_default_decoder"] = json.JSONDecoder()
 
 
 def _provide(name: str, **members: object) -> None:

@@ -145,6 +145,32 @@ def test_the_same_words_give_the_same_key_and_secrets(sides):
     assert page["keys"] == node["keys"]
 
 
+def read_deeply_nested():
+    import io
+    import json
+
+    from mano.channel.gamefile import GameFile
+    from mano.channel.shapes import parse_json
+    from mano.verifier.history.jsonrows import json_rows
+
+    def refusal(read, *more):
+        try:
+            return str(list(read('{"a":' * 50_000, *more)))
+        except Exception as error:
+            return f"{type(error).__name__}: {error}"
+
+    rows = refusal(json_rows, io.StringIO(), "dice", "stake")
+    return [refusal(parse_json, "the reply"), refusal(GameFile.parse), rows, refusal(json.loads)]
+
+
+def test_deeply_nested_json_is_refused_and_does_not_end_the_engine(in_page):
+    program = f"{inspect.getsource(read_deeply_nested)}\njson.dumps(read_deeply_nested())"
+    reply, game, history, other = in_page(program)
+    assert reply == "Malformed: the reply is nested too deeply"
+    assert game == "Malformed: the game file is nested too deeply"
+    assert "too deeply nested" in history and other.startswith("RecursionError")
+
+
 def test_sealed_words_keep_their_format_and_take_a_slow_scrypt(in_page):
     words = new_words()
     stored = in_page(
