@@ -12,6 +12,8 @@ from websockets.asyncio.server import serve
 from websockets.exceptions import WebSocketException
 
 from mano.channel.frames import Have, Receipts, decode_frame
+from mano.channel.replies import Submitted
+from mano.channel.transactions import Transaction
 from mano.service.runtime.endpoints import Endpoint
 from mano.service.runtime.http import refusal, serving
 
@@ -52,7 +54,10 @@ class Censor:
         if request.method == "POST":
             self.sent.append(body)
             if self.fate == "lose":
-                return web.json_response({"status": "success", "duplicate": False}, status=202)
+                sent = Transaction.from_payload(await request.json())
+                return web.json_response(
+                    Submitted("success", False, sent.hash).to_json(), status=202
+                )
             if self.fate == "refuse":
                 return refusal("the mempool is full", "mempool_full", 429)
         url = self.node_url + request.path_qs

@@ -51,7 +51,7 @@ def assert_adds_only_mano(prefix):
     folders = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
     tracked = sh("git", "-C", ROOT, "ls-files", *folders["package-dir"].values()).splitlines()
     assert installed == {f"mano/{name.removeprefix('mano/')}" for name in tracked}
-    assert {"mano/wallet/browser/static/index.html", "mano/py.typed"} <= installed
+    assert {"mano/wallet/pages/static/index.html", "mano/py.typed"} <= installed
     scripts = {Path(name).name for name in added if name.startswith("../")}
     assert scripts == {"mano", "mano-node", "mano-relay"}
 
