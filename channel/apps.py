@@ -1,7 +1,9 @@
 """An app as the chain holds it, and what its claim would pay."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import reduce
 from operator import attrgetter
 from typing import Annotated, Self
 
@@ -13,7 +15,7 @@ from mano.channel.binary import Json, i64, sha3, u64
 from mano.channel.bodies import CreateApp, JoinApp
 from mano.channel.pays import Pays, price
 from mano.channel.pays import payouts as payouts
-from mano.channel.receipts import Seq
+from mano.channel.receipts import NO_MOVES, Receipt, Seq, hash_after_move, hash_of_claim
 from mano.channel.replay import Terms
 from mano.channel.shapes import Address, AppId, Byte, Hex, JsonForm, Seat, Shape, Whole
 from mano.channel.transactions import Transaction
@@ -23,7 +25,7 @@ from mano.rules.registry import load_game
 from mano.rules.unknown import UnknownGame
 
 WINDOW = 240
-"""Blocks for which a claim stays open to a longer transcript, and a seat has for a move on chain,
+"""Ticks for which a claim stays open to a longer transcript, and a seat has for a move on chain,
 at a pace of 1. An app's own is `App.window`."""
 MAX_PACE = 2160
 OFFER_LIFETIME = 5760
@@ -83,7 +85,7 @@ class Claim(JsonForm):
     winner_seat: Seat | None
     turn: Seat
     challenge_deadline_height: Whole
-    """The last block in which a longer transcript overrides this one."""
+    """The last block in which a longer transcript overrides this one, if each until then ticks."""
     pays: tuple[Whole, Whole]
 
 
@@ -143,6 +145,10 @@ class App(JsonForm):
     claim: Claim | None = None
     result: Result | None = None
     pace: int = 1
+    moves_hash: bytes = field(default=NO_MOVES, compare=False)
+    """Of the claim's receipts, or of the moves made on chain. No JSON has it."""
+    delay: int = field(default=0, compare=False)
+    """The chain's delay for which the deadlines are given."""
 
     @classmethod
     def offered(cls, transaction: Transaction, body: CreateApp, height: int) -> Self:
@@ -177,6 +183,11 @@ class App(JsonForm):
         return 0 if self.ended else self.stake * len(self.players)
 
     @property
+    def length(self) -> int:
+        """How many of its moves the chain holds."""
+        return self.claim.final_seq if self.claim else self.seq
+
+    @property
     def turn(self) -> int | None:
         return None if self.opening_seat is None else (self.opening_seat + self.seq) % 2
 
@@ -187,6 +198,27 @@ class App(JsonForm):
             return load_game(self.app_type, self.params)
         except BadParams as error:
             return UnknownGame(self.app_type, self.params, str(error))
+
+    def as_of(self, delay: int) -> Self:
+        """With the earliest deadlines there can be, once so many blocks have been no tick."""
+        if delay == self.delay or self.ended:
+            return self
+        later, claim, due = delay - self.delay, self.claim, self.deadline_height
+        if claim:
+            claim = replace(
+                claim, challenge_deadline_height=claim.challenge_deadline_height + later
+            )
+        deadline = None if due is None else due + later
+        return replace(self, delay=delay, claim=claim, deadline_height=deadline)
+
+    def has_moves(self, receipts: Sequence[Receipt]) -> bool:
+        """Whether these are the claim's receipts, or the moves that were made on chain."""
+        return self.moves_hash == self.hash_of(receipts)
+
+    def hash_of(self, receipts: Sequence[Receipt]) -> bytes:
+        if self.channel:
+            return hash_of_claim(receipts) if self.claim or receipts else NO_MOVES
+        return reduce(hash_after_move, (receipt.move for receipt in receipts), NO_MOVES)
 
     def price(self, position: Position) -> Pays:
         """What is paid if a claim of this position stands."""

@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from hashlib import sha3_256
+from hashlib import sha3_256, sha256
 from typing import Annotated, overload
 
 from msgspec import Meta
@@ -12,6 +12,9 @@ from mano.channel.binary import Malformed, Reader
 from mano.channel.shapes import Byte, Hex, JsonForm, Shape
 from mano.channel.signatures import SIGNATURE_BYTES
 from mano.rules.game import MAX_RECEIPTS
+
+NO_MOVES = bytes(32)
+"""The hash of an app that has no claim, and no move on chain."""
 
 _PLACE = struct.Struct("<qI")
 _HEAD = struct.Struct("<BH")
@@ -87,6 +90,14 @@ def encode_receipts(receipts: Iterable[Receipt]) -> bytes:
         _HEAD.pack(receipt.seat, len(receipt.move)) + receipt.move + receipt.signature
         for receipt in receipts
     )
+
+
+def hash_of_claim(receipts: Iterable[Receipt]) -> bytes:
+    return sha256(encode_receipts(receipts)).digest()
+
+
+def hash_after_move(before: bytes, move: bytes) -> bytes:
+    return sha256(before + move).digest()
 
 
 def read_receipts(reader: Reader, count: int) -> tuple[Receipt, ...]:

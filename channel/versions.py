@@ -3,7 +3,10 @@
 from mano.channel.binary import Malformed, Reader
 from mano.rules.errors import ManoError
 
-NEWEST_PROTOCOL = 2
+NEWEST_PROTOCOL = 3
+PROOFS = 3
+"""The first version whose state can be proved, whose windows count ticks, and in which a seat can
+concede alone."""
 UPGRADE = (
     "An upgrade would bring payment at once by agreement, longer windows, matches paid "
     "by chips and more games"

@@ -4,13 +4,14 @@ import asyncio
 import logging
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from mano.channel.apps import short_id
+from mano.channel.apps import App, short_id
+from mano.channel.proofs import MOST_STEPS, Reading
 from mano.channel.signatures import Signer
 from mano.node.admission.checks import Admission
 from mano.node.admission.mempool import Mempool
@@ -31,6 +32,7 @@ from mano.service.runtime.tasks import Notifier, now
 T = TypeVar("T")
 QUIET_BLOCKS, LEAST_QUIET_SECONDS = 4, 10.0
 TOLERATED_CLOCK_SKEW = 60
+MOST_STEP_BYTES = 1024 * 1024
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +52,7 @@ class Node:
         self._writer, self._thread = writer, thread
         self._published = store.tip()
         """The tip, where it does no harm to be a moment behind the store."""
+        self._steps = deque[tuple[int, bytes]](maxlen=MOST_STEPS)
         self.mempool = Mempool()
         self.admission = Admission(
             store, self.mempool, judge, self.timestamp, lambda: self.next_protocol
@@ -75,6 +78,20 @@ class Node:
     @property
     def next_protocol(self) -> int:
         return max(self.upgrade_to, self._published.protocol)
+
+    def shown(self, app: App) -> App:
+        """With the earliest that its deadlines can now be."""
+        return app.as_of(self._published.delay)
+
+    def read(self, keys: Iterable[bytes], since: int | None) -> Reading:
+        """Steps are kept only in memory. A client that lacks one has all its keys proved again."""
+        header, proofs = self.store.prove(keys)
+        steps, size = list[bytes](), 0
+        for height, step in reversed(self._steps):
+            if since is None or height <= since or (size := size + len(step)) > MOST_STEP_BYTES:
+                break
+            steps.append(step)
+        return Reading(header, tuple(steps), proofs)
 
     def timestamp(self) -> int:
         """The date of a block made now. It never goes back, though the clock may."""
@@ -113,12 +130,14 @@ class Node:
 
     async def build(self, authority: Signer, blocks: int = 1) -> Batch:
         """Make blocks of what waits in the mempool. Nobody sees them until they are committed."""
-        waiting, timestamp = deque(self.mempool.ordered(self.tip.height + 1)), self.timestamp()
+        waiting, date = deque(self.mempool.ordered(self.tip.ticks + 1)), time.time_ns() // 1_000_000
 
         def make() -> Batch:
             batch = self._writer.begin(self.judge)
             for _ in range(blocks):
-                batch.produce(authority, timestamp, waiting, self.upgrade_to)
+                # A block time has passed, so a clock that was set back must not cost the tick.
+                due = batch.tip.ticked_at + self.genesis.block_milliseconds
+                batch.produce(authority, max(date, due), waiting, self.upgrade_to)
             return batch
 
         return await self._on_thread(make)
@@ -139,6 +158,8 @@ class Node:
             await asyncio.shield(self._commit(batch))
 
     async def _commit(self, batch: Batch) -> None:
+        # A reader may meet the blocks as soon as they are stored. A step too many misleads nobody.
+        self._steps.extend(batch.steps)
         with self.metrics.commit_seconds.time():
             await self._on_thread(self._writer.append, batch)
         self._publish(batch)

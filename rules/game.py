@@ -94,7 +94,8 @@ class Game(ABC):
     first_protocol: ClassVar[int] = 1
     """The first version of the protocol that has this app type."""
     receipt_cost: ClassVar[int] = 1
-    """What a receipt of the slowest legal game costs a node, in signature checks."""
+    """What a receipt of the slowest legal game costs a node, in signature checks. It counts
+    towards a block's work, so it is consensus, and at most 4."""
     options: ClassVar[tuple[Option[Any], ...]] = ()
     """What an offer may set. `params_for` turns them into params."""
 

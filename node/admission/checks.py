@@ -51,6 +51,7 @@ class _Checked:
     body: SettleApp
     app: App
     height: int
+    tick: int
     balance: int
 
 
@@ -157,7 +158,7 @@ class Admission:
         store, app_id = self._store, named_app(transaction)
         app = None if app_id is None else store.app(app_id)
         balance = store.holding(transaction.sender) or 0
-        self._mempool.add(transaction, app, store.tip().height + 1, balance)
+        self._mempool.add(transaction, app, store.tip().ticks + 1, balance)
 
     async def _submit_settlement(self, transaction: Transaction, address: str) -> bool:
         filing = self._queue.get(transaction.hash)
@@ -179,7 +180,7 @@ class Admission:
         if refusal := self._failures.get(transaction.hash):
             raise _FailedBefore(refusal)
         self._mempool.check_settlement(
-            transaction, known.app, known.body.final_seq, known.height, known.balance
+            transaction, known.app, known.body.final_seq, known.tick, known.balance
         )
         return known
 
@@ -188,7 +189,9 @@ class Admission:
         check_envelope(trial, transaction)
         body = _settlement_of(transaction)
         app = claimable_app(trial, transaction.sender, body)
-        return _Checked(body, app, trial.height, trial.balance(transaction.sender))
+        return _Checked(
+            body, app, trial.height, trial.height - trial.delay, trial.balance(transaction.sender)
+        )
 
     def _require_allowance(self, transaction: Transaction, address: str) -> None:
         own = self._senders[transaction.sender]
@@ -252,7 +255,7 @@ class Admission:
             raise
         checked = self._check(transaction, checked)
         replaced = self._mempool.settlement(checked.app.id, transaction.sender)
-        self._mempool.add(transaction, checked.app, checked.height, checked.balance)
+        self._mempool.add(transaction, checked.app, checked.tick, checked.balance)
         # A replaced filing pays no fee. Unless this one extends it, its replay was wasted too.
         if replaced and not checked.body.extends(_settlement_of(replaced)):
             self._charge(transaction, filing.address, _cost(checked.app, checked.body.final_seq))

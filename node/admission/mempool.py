@@ -55,6 +55,7 @@ class Refusal:
 def urgency(app: App) -> tuple[float, int]:
     """Lower goes first: the nearest deadline, and at one deadline the highest stake, so that to
     tie with an override an attacker must stake as much again in every app that it files for."""
+    app = app.as_of(0)
     deadline = app.claim.challenge_deadline_height if app.claim else app.deadline_height
     return math.inf if deadline is None else deadline, -app.stake
 
@@ -69,13 +70,15 @@ class _Waiting:
     """The app and sender, for one in the urgent lane."""
     urgency: tuple[float, int] = (math.inf, 0)
     final_seq: int = 0
+    is_covered: bool = True
+    """Whether its sender could pay for it after the filings that were waiting already."""
 
-    def rank(self, height: int) -> tuple[bool, tuple[float, int], int]:
+    def rank(self, tick: int) -> tuple[bool, tuple[float, int], int]:
         """Its place in the urgent lane. An override that missed its window is worth nothing, and
         a late move is no more urgent than an override in its last block."""
         deadline, stake = self.urgency
-        missed = self.transaction.type == SettleApp.TYPE and deadline < height
-        return missed, (max(deadline, height), stake), self.arrival
+        missed = self.transaction.type == SettleApp.TYPE and deadline < tick
+        return missed, (max(deadline, tick), stake), self.arrival
 
 
 class Mempool:
@@ -109,29 +112,29 @@ class Mempool:
         waiting = self._urgent.get((app_id, sender))
         return waiting.transaction if waiting else None
 
-    def ordered(self, height: int) -> list[Transaction]:
-        """Everything, in the order in which the block at this height should take it."""
-        urgent = sorted(self._urgent.values(), key=lambda waiting: waiting.rank(height))
+    def ordered(self, tick: int) -> list[Transaction]:
+        """Everything, in the order in which the block that would be this tick should take it."""
+        urgent = sorted(self._urgent.values(), key=lambda waiting: waiting.rank(tick))
         ordinary = (waiting for waiting in self._by_hash.values() if waiting.seat is None)
         return [waiting.transaction for waiting in itertools.chain(urgent, ordinary)]
 
     def check_settlement(
-        self, transaction: Transaction, app: App, seq: int, height: int, balance: int
+        self, transaction: Transaction, app: App, seq: int, tick: int, balance: int
     ) -> None:
         """Refuse a settlement that `add` would, before anyone spends time on its receipts."""
-        self._displaced_by(self._wrap(transaction, app, seq), height, balance)
+        self._displaced_by(self._wrap(transaction, app, seq), tick, balance)
 
     def check_close(self, transaction: Transaction) -> None:
         if waiting := self._closes.get(named_app(transaction)):
             raise ManoError(f"a close of this game, {waiting.hex()}, waits already", "superseded")
 
-    def add(self, transaction: Transaction, app: App | None, height: int, balance: int) -> None:
-        """Take a transaction for the block at `height`. `app` is the one that it names."""
+    def add(self, transaction: Transaction, app: App | None, tick: int, balance: int) -> None:
+        """Take a transaction for the block of this `tick`. `app` is the one that it names."""
         body = body_of(transaction)
         new = self._wrap(transaction, app, body.final_seq if isinstance(body, SettleApp) else 0)
         sender = transaction.sender
         if new.seat:
-            for old, why in self._displaced_by(new, height, balance):
+            for old, why in self._displaced_by(new, tick, balance):
                 self.drop(old.transaction.hash, why)
             self._urgent[new.seat] = new
             self._urgent_bytes += new.size
@@ -190,7 +193,7 @@ class Mempool:
         return new
 
     def _displaced_by(
-        self, new: _Waiting, height: int, balance: int
+        self, new: _Waiting, tick: int, balance: int
     ) -> list[tuple[_Waiting, ManoError]]:
         """What must leave the urgent lane for `new` to enter it. Raise if `new` must stay out."""
         displaced: list[tuple[_Waiting, ManoError]] = []
@@ -199,23 +202,28 @@ class Mempool:
             if own.final_seq >= new.final_seq:
                 raise _superseded(own)
             # It keeps its place, or a tower could send a seat's filing to the back by adding to it.
-            new.arrival = own.arrival
+            new.arrival, new.is_covered = own.arrival, own.is_covered
             displaced.append((own, _superseded(new)))
         else:
             # This lane is paid first, so the sender's waiting payments do not count against it.
             sender, fee = new.transaction.sender, new.transaction.fee
-            self._require_cover(
-                self._urgent_count[sender], self._urgent_fees[sender] + fee, balance
-            )
+            cost = self._urgent_fees[sender] + fee
+            self._require_cover(self._urgent_count[sender], cost, balance)
+            new.is_covered = cost <= balance
         places = self._limits.urgent - len(self._urgent) + len(displaced)
         room = self._limits.urgent_bytes - self._urgent_bytes + (own.size if own else 0)
         if places >= 1 and room >= new.size:
             return displaced
         full = Busy("the mempool is full of more urgent filings: send again", "mempool_full")
         others = [waiting for waiting in self._urgent.values() if waiting is not own]
-        others.sort(key=lambda waiting: waiting.rank(height))
+
+        def claim_to_stay(waiting: _Waiting) -> tuple[object, ...]:
+            """What will be dropped crowds no block, so it must keep nothing else out."""
+            return not waiting.is_covered, waiting.rank(tick)
+
+        others.sort(key=claim_to_stay)
         while places < 1 or room < new.size:
-            if not others or others[-1].rank(height) < new.rank(height):
+            if not others or claim_to_stay(others[-1]) < claim_to_stay(new):
                 raise full
             places, room = places + 1, room + others[-1].size
             displaced.append((others.pop(), full))

@@ -2,7 +2,17 @@
 
 from aiohttp import web
 
-from mano.node.api import apps, chain, development, feed, monitoring, proxy, transactions, triage
+from mano.node.api import (
+    apps,
+    chain,
+    development,
+    feed,
+    monitoring,
+    proofs,
+    proxy,
+    transactions,
+    triage,
+)
 from mano.node.api.companions import Companions
 from mano.node.api.requests import NODE
 from mano.node.node import Node
@@ -25,7 +35,7 @@ def node_application(
     app[triage.TURNS], app[development.TAKEN] = Turns(1), Allowances(development.FAUCET_ALLOWANCE)
     (companions or Companions()).add_to(app)
     open_to_pages(app)
-    for module in chain, transactions, apps, development, monitoring:
+    for module in chain, transactions, apps, proofs, development, monitoring:
         app.add_routes(module.routes)
     feed.add_feed(app)
     app.middlewares.append(triage.middleware)

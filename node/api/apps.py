@@ -7,6 +7,7 @@ from mano.channel.receipts import ReceiptList
 from mano.channel.shapes import Address, Shape, parse_app_id
 from mano.node.api.requests import API, NODE, page_reply, query_number, read_paging, read_query
 from mano.node.storage.history import Page
+from mano.rules.game import MAX_RECEIPTS
 from mano.service.runtime.http import HttpError, reply
 
 routes = web.RouteTableDef()
@@ -29,7 +30,9 @@ async def app(request: web.Request) -> web.Response:
 
 @routes.get(API + "/apps/{id}/receipts")
 async def receipts(request: web.Request) -> web.Response:
-    found = await request.app[NODE].history.receipts(requested_app(request))
+    """With `seq`, those of the claim of that length, or that many of the moves on chain."""
+    app, seq = requested_app(request), query_number(request, "seq", 0, MAX_RECEIPTS)
+    found = await request.app[NODE].history.receipts(app, seq)
     return reply(ReceiptList(tuple(found)))
 
 
@@ -48,8 +51,9 @@ async def transactions(request: web.Request) -> web.Response:
 
 async def listed_apps(request: web.Request) -> Page[App]:
     wanted, claimed = read_query(_Filter, request), query_number(request, "claimed", 0, 1) == 1
-    history = request.app[NODE].history
-    return await history.apps(wanted.status, wanted.player, claimed, read_paging(request))
+    node = request.app[NODE]
+    page = await node.history.apps(wanted.status, wanted.player, claimed, read_paging(request))
+    return Page(list(map(node.shown, page.items)), page.next)
 
 
 def requested_app(request: web.Request) -> App:
@@ -57,4 +61,4 @@ def requested_app(request: web.Request) -> App:
     found = request.app[NODE].store.app(app_id)
     if found is None:
         raise HttpError(f"unknown app: {app_id} not found", "unknown_app", 404)
-    return found
+    return request.app[NODE].shown(found)

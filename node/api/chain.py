@@ -67,24 +67,24 @@ async def raw_blocks(request: web.Request) -> web.Response:
 
 @routes.get(API + "/blocks/{height}")
 async def block(request: web.Request) -> web.Response:
-    return reply(await request.app[NODE].history.block(_stored_height(request)))
+    return reply(await request.app[NODE].history.block(stored_height(request)))
 
 
 @routes.get(API + "/blocks/{height}/transactions")
 async def block_transactions(request: web.Request) -> web.Response:
     history = request.app[NODE].history
-    page = await history.block_transactions(_stored_height(request), read_paging(request))
+    page = await history.block_transactions(stored_height(request), read_paging(request))
     return page_reply("transactions", page)
 
 
 @routes.get(API + "/blocks/{height}/entries")
 async def block_entries(request: web.Request) -> web.Response:
     history = request.app[NODE].history
-    page = await history.block_entries(_stored_height(request), read_paging(request))
+    page = await history.block_entries(stored_height(request), read_paging(request))
     return page_reply("entries", page)
 
 
-def _stored_height(request: web.Request) -> int:
+def stored_height(request: web.Request) -> int:
     text, latest = request.match_info["height"], request.app[NODE].tip.height
     height = latest if text == "latest" else parse_number(text, "height")
     if height > latest:

@@ -1,4 +1,4 @@
-"""The feed: each block's height, with the new state of what a client watches.
+"""The feed: each block's height with the new state of what a client watches, or else its header.
 
 A client is owed names, never messages. Their state is read as it is sent, so one that reads slowly
 skips to the present, and costs no more memory than its names do.
@@ -17,13 +17,20 @@ from mano.channel.accounts import Account
 from mano.channel.apps import App, Status
 from mano.channel.binary import Json
 from mano.channel.feed import HEARTBEAT_SECONDS, Update, Watch
-from mano.node.api.requests import API, NODE
+from mano.node.api.requests import API, NODE, query_number
 from mano.node.chain.batch import Batch
 from mano.node.node import Node
 from mano.node.storage.history import Paging
 from mano.rules.errors import ManoError
 from mano.service.chain.client import MAX_PAGE
-from mano.service.runtime.http import USUAL_LIMITS, HttpError, client_address, end_with_client
+from mano.service.runtime.connections import Connection
+from mano.service.runtime.http import (
+    USUAL_LIMITS,
+    HttpError,
+    client_address,
+    connection_of,
+    end_with_client,
+)
 from mano.service.runtime.tasks import alongside
 
 MOST_NAMES = 1_000_000
@@ -45,6 +52,8 @@ class Subscriber:
         self.names: set[Name] = set()
         self.owed: dict[Owed, None] = {}
         self.answered = 0
+        self.since: int | None = None
+        """For one who wants headers in place of updates, the height that it was last sent."""
         self.due = asyncio.Event()
 
 
@@ -57,10 +66,12 @@ class Publisher:
         self._head: Json = {}
         self._changed: dict[int, App] = {}
         self._texts: dict[int, msgspec.Raw] = {}
+        self._readings: dict[int, tuple[int, str]] = {}
         self._heartbeat: asyncio.TimerHandle | None = None
 
     def publish(self, batch: Batch) -> None:
         self._height, self._changed, self._texts = batch.tip.height, batch.ledger.apps, {}
+        self._readings = {}
         if not self._subscribers:
             return
         changes: dict[Name, list[Owed]] = {held: [held] for held in batch.ledger.balances}
@@ -91,7 +102,7 @@ class Publisher:
         head = self._height, node.timestamp(), node.genesis.hash, node.next_protocol
         self._head = Update(*head, trouble_of(node), (), (), {}, 0, False).to_json()
 
-    async def serve(self, subscriber: Subscriber) -> None:
+    async def serve(self, subscriber: Subscriber, connection: Connection | None) -> None:
         self._subscribers[subscriber] = None
         if self._heartbeat is None:
             self._wake_all()
@@ -103,6 +114,8 @@ class Publisher:
                     if message.type is WSMsgType.ERROR:
                         return
                     await self._subscribe(subscriber, Watch.parse(message.data))
+                    if connection:
+                        connection.release_input()
         finally:
             self._leave(subscriber)
 
@@ -165,14 +178,25 @@ class Publisher:
             async with asyncio.timeout(USUAL_LIMITS.patience_seconds):
                 await subscriber.socket.send_str(self._update(subscriber))
 
+    def _reading(self, subscriber: Subscriber, since: int) -> str:
+        """Those who have kept up all get the very same frame."""
+        if since not in self._readings:
+            reading = self._node.read((), since)
+            text = msgspec.json.encode(reading.to_json()).decode()
+            self._readings = {since: (reading.header.height, text)}
+        subscriber.since, text = self._readings[since]
+        return text
+
     def _update(self, subscriber: Subscriber) -> str:
+        if subscriber.since is not None:
+            return self._reading(subscriber, subscriber.since)
         apps, unknown, balances = [], [], {}
         for name in list(islice(subscriber.owed, NAMES_PER_UPDATE)):
             del subscriber.owed[name]
             if isinstance(name, Account):
                 balances[str(name)] = self._node.store.holding(name) or 0
             elif app := self._changed.get(name) or self._node.store.app(name):
-                apps.append(self._text(app))
+                apps.append(self._text(self._node.shown(app)))
                 if app.ended and name in subscriber.names:
                     subscriber.names.remove(name)
                     self._names -= 1
@@ -202,11 +226,13 @@ def add_feed(app: web.Application) -> None:
         socket = web.WebSocketResponse(compress=False, max_msg_size=REQUEST_BYTES, timeout=1)
         if not socket.can_prepare(request):
             raise HttpError("the feed is a websocket", "websocket_only", 426)
+        subscriber = Subscriber(socket, client_address(request))
+        subscriber.since = query_number(request, "since")
         end_with_client(request)
         await socket.prepare(request)
         with suppress(ConnectionError, TimeoutError):
             try:
-                await publisher.serve(Subscriber(socket, client_address(request)))
+                await publisher.serve(subscriber, connection_of(request))
             except ManoError as error:
                 why = str(error).encode("ascii", "replace")[:120]
                 await socket.close(code=WSCloseCode.POLICY_VIOLATION, message=why)

@@ -1,23 +1,33 @@
 """Growing a chain: by producing a block, or by replaying one that came from elsewhere."""
 
 from collections import deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
 from mano.channel.apps import Claim
-from mano.channel.binary import sha3
 from mano.channel.blocks import MAX_BLOCK_BYTES, Block, Entry, size_of
-from mano.channel.bodies import SettleApp
 from mano.channel.genesis import Genesis
-from mano.channel.replies import Effect
 from mano.channel.signatures import Signer, verify
 from mano.channel.transactions import Transaction
+from mano.channel.validators import Validators
+from mano.channel.versions import PROOFS
+from mano.node.chain.draft import DraftBlock
+from mano.node.chain.roots import StateTree
+from mano.node.chain.ticks import FILINGS, MAX_BLOCK_WORK
 from mano.node.chain.tip import Tip
-from mano.node.ledger import Judge, Ledger, advance, execute, plain_replay
-from mano.node.ledger.encoding import state_root
-from mano.node.ledger.execution import named_app
+from mano.node.ledger import Judge, Ledger, plain_replay
 from mano.rules.errors import ManoError
 from mano.rules.text import quoted
+
+_DERIVED = (
+    ("wrong_state_root", "state_root"),
+    ("wrong_changes", "changes"),
+    ("wrong_ticks", "ticks"),
+    ("wrong_ticks", "ticked_at"),
+    ("wrong_validators", "validators"),
+    ("wrong_validators", "next_validators"),
+)
+"""The fields of a header that replaying gives, each with the reason if it differs."""
 
 
 class BadBlock(ManoError):
@@ -34,75 +44,99 @@ class StrayBlock(BadBlock):
 
 @dataclass
 class Batch:
-    """Blocks that are not stored yet, with all that they change in `ledger`."""
+    """Blocks that are not stored yet, with all that they change in `ledger` and `state`."""
 
     genesis: Genesis
     tip: Tip
     ledger: Ledger
+    state: StateTree
     judge: Judge = plain_replay
     blocks: list[Block] = field(default_factory=list)
     claims: dict[bytes, Claim] = field(default_factory=dict)
     """By the hash of the settlement that made each, since a later one may override it."""
     dropped: dict[bytes, ManoError] = field(default_factory=dict)
+    steps: list[tuple[int, bytes]] = field(default_factory=list)
+    """Of the state, each with its block's height."""
+    replaced: list[int] = field(default_factory=list)
+    """The rows of the stored tree that `state` no longer needs."""
+    handovers: dict[int, Validators] = field(default_factory=dict)
+    """Each new set, by the height of the block that named it."""
 
     @classmethod
     def from_genesis(cls, genesis: Genesis, judge: Judge = plain_replay) -> Self:
         """A whole chain in memory."""
-        return cls(genesis, Tip.of_genesis(genesis), Ledger.of_genesis(genesis), judge)
+        ledger = Ledger.of_genesis(genesis)
+        return cls(genesis, Tip.of_genesis(genesis), ledger, StateTree.of(ledger), judge)
+
+    def fork(self, judge: Judge = plain_replay) -> "Batch":
+        """For blocks that may come to nothing."""
+        return Batch(self.genesis, self.tip, self.ledger.fork(), self.state, judge)
+
+    def absorb(self, fork: "Batch") -> None:
+        self.ledger.absorb(fork.ledger)
+        self.tip, self.state = fork.tip, fork.state
+        self.claims |= fork.claims
+        self.handovers |= fork.handovers
+        self.blocks += fork.blocks
+        self.steps += fork.steps
+        self.replaced += fork.replaced
 
     def produce(
-        self, authority: Signer, timestamp: int, waiting: deque[Transaction], protocol: int = 1
+        self, authority: Signer, milliseconds: int, waiting: deque[Transaction], protocol: int = 1
     ) -> Block:
         """Add a block, taking as many transactions off the front of `waiting` as fit.
 
-        It is of its parent's version, or of `protocol` if that is later.
+        It is of its parent's version, or of `protocol` if that is later. A filing that fails goes
+        to the back, so that it takes no room from one that would pass.
         """
-        timestamp, protocol = max(timestamp, self.tip.timestamp), max(protocol, self.tip.protocol)
-        seed_proof = authority.sign(self.tip.seed_digest)
-        changes, claims = self._begin(protocol, seed_proof, timestamp), dict[bytes, Claim]()
-        entries, room = [], MAX_BLOCK_BYTES
-        while waiting and (size := size_of([waiting[0]])) <= room:
-            transaction = waiting.popleft()
-            try:
-                entries.append(self._execute(changes, transaction, claims))
-                room -= size
-            except ManoError as error:
-                self.dropped[transaction.hash] = error
-        root = state_root(self.tip.state_root, changes, self.ledger)
-        block = Block(
-            protocol, changes.height, timestamp, self.tip.hash, seed_proof, root, tuple(entries)
+        tip, failed = self.tip, set[bytes]()
+        protocol, milliseconds = max(protocol, tip.protocol), max(milliseconds, tip.milliseconds)
+        draft = DraftBlock(
+            tip, self.ledger, protocol, authority.sign(tip.seed_digest), milliseconds
         )
-        block = replace(block, signature=authority.sign(block.hash))
-        self._add(block, changes, claims)
+        while waiting and draft.has_room_for(waiting[0]):
+            sent = waiting.popleft()
+            on_trial = protocol >= PROOFS and sent.type in FILINGS and sent.hash not in failed
+            try:
+                if not draft.add(sent, self.judge, only_if_applied=on_trial and bool(waiting)):
+                    failed.add(sent.hash)
+                    waiting.append(sent)
+            except ManoError as error:
+                self.dropped[sent.hash] = error
+        start = self._state_under(protocol)
+        block, state = draft.finish(self.genesis, start)
+        self._add(block := block.sealed_by(authority), draft, start, state)
         return block
 
     def replay(self, block: Block, *, senders_checked: bool = False) -> None:
         """Add a block if replaying it gives what it says. Else raise `BadBlock`, adding nothing."""
         self._check_header(block)
-        changes = self._begin(block.protocol, block.seed_proof, block.timestamp)
-        claims: dict[bytes, Claim] = {}
+        made = block.protocol, block.seed_proof, block.milliseconds
+        draft = DraftBlock(self.tip, self.ledger, *made)
         for theirs in block.entries:
             holds = f"holds transaction {theirs.transaction.hash.hex()}"
+            if not draft.has_room_for(theirs.transaction):
+                detail = f"takes more than the {MAX_BLOCK_WORK} receipts' work that a block may"
+                raise BadBlock(block, "block_too_large", detail)
             try:
                 if not senders_checked:
                     require_signed(theirs.transaction, self.genesis)
-                ours = self._execute(changes, theirs.transaction, claims)
+                draft.add(theirs.transaction, self.judge)
             except ManoError as error:
                 detail = f"{holds}, which no block may: {error}"
                 raise BadBlock(block, "bad_transaction", detail) from None
-            if ours != theirs:
+            if (ours := draft.entries[-1]) != theirs:
                 detail = f"{holds} as {_effect(theirs)}, but replaying it gives {_effect(ours)}"
                 raise BadBlock(block, "wrong_effect", detail)
-        root = state_root(self.tip.state_root, changes, self.ledger)
-        if root != block.state_root:
-            detail = f"has state root {block.state_root.hex()}, but replaying gives {root.hex()}"
-            raise BadBlock(block, "wrong_state_root", detail)
-        self._add(block, changes, claims)
+        start = self._state_under(block.protocol)
+        due, state = draft.finish(self.genesis, start)
+        _require_same_header(block, due)
+        self._add(block, draft, start, state)
 
     def _check_header(self, block: Block) -> None:
-        tip, authority = self.tip, self.genesis.authority
-        if not verify(authority, block.hash, block.signature):
-            raise StrayBlock(block, "bad_block_signature", f"has no valid signature of {authority}")
+        tip = self.tip
+        if not self.ledger.validators.have_sealed(block.hash, block.seal):
+            raise StrayBlock(block, "bad_block_signature", "is not sealed by the validators")
         if block.height != tip.height + 1:
             raise StrayBlock(block, "wrong_height", f"cannot follow block {tip.height}")
         if block.parent != tip.hash:
@@ -111,37 +145,43 @@ class Batch:
         if block.protocol < tip.protocol:
             detail = f"is of protocol version {block.protocol}, and its parent of {tip.protocol}"
             raise BadBlock(block, "older_protocol", detail)
-        if block.timestamp < tip.timestamp:
+        if block.milliseconds < tip.milliseconds:
             detail = f"is dated {block.timestamp}, before its parent's {tip.timestamp}"
             raise BadBlock(block, "bad_block_timestamp", detail)
-        if not verify(authority, tip.seed_digest, block.seed_proof):
+        if not verify(self.genesis.authority, tip.seed_digest, block.seed_proof):
             raise BadBlock(block, "bad_seed", "has a seed that does not follow from its parent's")
         if (size := size_of(entry.transaction for entry in block.entries)) > MAX_BLOCK_BYTES:
             detail = f"has {size} bytes of transactions; the most is {MAX_BLOCK_BYTES}"
             raise BadBlock(block, "block_too_large", detail)
 
-    def _begin(self, protocol: int, seed_proof: bytes, timestamp: int) -> Ledger:
-        changes = self.ledger.fork()
-        changes.protocol = protocol
-        advance(changes, sha3(seed_proof), timestamp)
-        return changes
+    def _state_under(self, protocol: int) -> StateTree:
+        upgrades = self.tip.protocol < PROOFS <= protocol
+        return self.state.built_anew(self.ledger) if upgrades else self.state
 
-    def _execute(
-        self, changes: Ledger, transaction: Transaction, claims: dict[bytes, Claim]
-    ) -> Entry:
-        entry = execute(changes, transaction, self.judge)
-        if transaction.type == SettleApp.TYPE and entry.effect is Effect.APPLIED:
-            app_id = named_app(transaction)
-            if app_id is not None and (claim := changes.apps[app_id].claim):
-                claims[transaction.hash] = claim
-        return entry
-
-    def _add(self, block: Block, changes: Ledger, claims: dict[bytes, Claim]) -> None:
-        self.ledger.absorb(changes)
-        self.ledger.agenda.pop(block.height, None)
-        self.claims.update(claims)
+    def _add(self, block: Block, draft: DraftBlock, start: StateTree, state: StateTree) -> None:
+        if start is not self.state:
+            self.replaced += start.replaced
+        if state is not start and state.step:
+            self.replaced += state.replaced
+            self.steps.append((block.height, state.step))
+        if draft.changes.validators != self.ledger.validators:
+            self.handovers[block.height] = draft.changes.validators
+        self.ledger.absorb(draft.changes)
+        self.ledger.agenda.pop(self.tip.ticks + 1, None)
+        self.claims |= draft.claims
         self.blocks.append(block)
-        self.tip = Tip.of(block)
+        self.tip, self.state = Tip.of(block), state
+
+
+def _require_same_header(block: Block, due: Block) -> None:
+    for reason, name in _DERIVED:
+        given, replayed = getattr(block, name), getattr(due, name)
+        if given != replayed:
+            given, replayed = (
+                one.hex() if isinstance(one, bytes) else one for one in (given, replayed)
+            )
+            detail = f"has {name.replace('_', ' ')} {given}, but replaying gives {replayed}"
+            raise BadBlock(block, reason, detail)
 
 
 def require_signed(transaction: Transaction, genesis: Genesis) -> None:

@@ -9,7 +9,7 @@ from mano.channel.accounts import Account, parse_address
 from mano.channel.amounts import format_amount
 from mano.channel.bodies import SendZBC
 from mano.channel.genesis import Genesis
-from mano.channel.recipients import may_be_mistyped, unknown_address
+from mano.channel.recipients import unknown_address
 from mano.channel.replies import Effect
 from mano.channel.signatures import Signer
 from mano.channel.transactions import OWNERLESS, Transaction, sign_transaction
@@ -67,7 +67,7 @@ async def _collectable(url: str, genesis: Genesis, account: Account) -> int:
 
 async def _may_be_mistyped(url: str, account: Account) -> bool:
     async with NodeClient(url) as node:
-        return await may_be_mistyped(account, node)
+        return not (account.has_checksum or await node.holding(account))
 
 
 async def _pay(

@@ -10,10 +10,11 @@ from mano.node.storage.folder import upgrade_chain
 from mano.service.cli.commands import json_option, print_json
 
 WARNING = f"""\
-Version {NEWEST_PROTOCOL} brings payment at once by agreement, longer windows and more games.
+Version {NEWEST_PROTOCOL} lets wallets check all that a node says, and keeps full blocks from
+using up a window. Unless the chain is for play money, wallets stake nothing until then.
 Games and claims in flight go on. It cannot be undone.
 
-Upgrade mano on every follower and standby first. A follower that knows only version 1 will
+Upgrade mano on every follower and standby first. A follower that does not know the version will
 stop while still serving, so that wallets and towers behind it would miss claims.
 """
 

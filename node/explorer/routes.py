@@ -48,7 +48,7 @@ async def node(request: web.Request) -> web.Response:
 @routes.get("/explorer/claims")
 async def claims(request: web.Request) -> web.Response:
     page = await request.app[NODE].history.standing_claims(read_paging(request))
-    return page_reply("apps", page, _described)
+    return page_reply("apps", page, lambda app: _described(request.app[NODE].shown(app)))
 
 
 @routes.get("/explorer/transactions/{hash}")

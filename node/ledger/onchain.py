@@ -5,6 +5,7 @@ from dataclasses import replace
 from mano.channel.apps import App, ResultKind, Status, short_id
 from mano.channel.bodies import AppMove, ClaimAppTimeout, ResignApp
 from mano.channel.pays import payouts
+from mano.channel.receipts import hash_after_move
 from mano.channel.transactions import WITHDRAWAL, Transaction
 from mano.node.ledger.money import pay_out
 from mano.node.ledger.offers import cancel, require_active, require_seat, require_started
@@ -29,6 +30,7 @@ def move(ledger: Ledger, transaction: Transaction, body: AppMove) -> None:
     after = app.game.play(Position(app.state, seat), body.move)
     deadline = ledger.height + app.window
     app = replace(app, seq=app.seq + 1, state=after.state, deadline_height=deadline)
+    app = replace(app, moves_hash=hash_after_move(app.moves_hash, body.move))
     if after.finished:
         pay_out(ledger, app, ResultKind(after.outcome.value), after.winner_seat, app.price(after))
     else:

@@ -10,8 +10,9 @@ def advance(ledger: Ledger, seed: bytes, timestamp: int) -> None:
     """Begin the next block: offers expire, opening seats are drawn and claims are paid."""
     ledger.height += 1
     ledger.timestamp, ledger.cause = timestamp, None
-    due = ledger.due(ledger.height)
-    ledger.agenda.pop(ledger.height, None)
+    tick = ledger.height - ledger.delay
+    due = {app_id for entry in {tick, ledger.height} for app_id in ledger.due(entry)}
+    ledger.agenda.pop(tick, None)
     for app_id in sorted(due):
         app = ledger.known_app(app_id)
         if due_height(app) != ledger.height:

@@ -8,11 +8,12 @@ from mano.channel.accounts import Account
 from mano.channel.apps import App, Claim, ResultKind, paid_seat, short_id
 from mano.channel.bodies import CloseApp, SettleApp
 from mano.channel.pays import payouts
-from mano.channel.receipts import Receipt
+from mano.channel.receipts import Receipt, hash_of_claim
 from mano.channel.replay import Terms, replay
 from mano.channel.signatures import verify
 from mano.channel.statements import agreement_digest
 from mano.channel.transactions import Transaction
+from mano.channel.versions import PROOFS
 from mano.node.ledger.money import pay_out
 from mano.node.ledger.offers import require_seat, require_started
 from mano.node.ledger.state import Ledger
@@ -69,7 +70,7 @@ def settle(ledger: Ledger, transaction: Transaction, body: SettleApp, judge: Jud
         challenge_deadline_height=ledger.height + app.window,
         pays=app.price(position),
     )
-    ledger.put(replace(app, claim=claim))
+    ledger.put(replace(app, claim=claim, moves_hash=hash_of_claim(body.receipts)))
 
 
 def pay_claim(ledger: Ledger, app: App, claim: Claim) -> None:
@@ -77,17 +78,21 @@ def pay_claim(ledger: Ledger, app: App, claim: Claim) -> None:
 
 
 def close(ledger: Ledger, transaction: Transaction, body: CloseApp) -> None:
-    """The window protects the seat that a claim goes against. Here that seat has given it up."""
+    """The window protects the seat that a claim goes against. Here that seat has given it up.
+
+    A sender who gives the whole pot away needs nobody's agreement.
+    """
     app = _open_channel(ledger, body.app_id)
     seat, claim = require_seat(app, transaction.sender), app.claim
+    concedes = ledger.protocol >= PROOFS and body.pays == payouts(app.stake, 1 - seat)
     if claim and claim.outcome is not Outcome.ONGOING and body.pays == claim.pays:
         kind, winner_seat = _RESULTS[claim.outcome], claim.winner_seat
-    elif body.pays == payouts(app.stake, seat):
-        kind, winner_seat = ResultKind.RESIGN, seat
+    elif concedes or body.pays == payouts(app.stake, seat):
+        kind, winner_seat = ResultKind.RESIGN, 1 - seat if concedes else seat
     else:
-        message = "the pays are neither a finished game's standing claim, nor a win for the sender"
+        message = "the pays are neither a finished game's standing claim, nor a win for one seat"
         raise ManoError(message, "wrong_pay")
     digest = agreement_digest(ledger.genesis_hash, app.id, body.pays)
-    if not verify(app.players[1 - seat], digest, body.agreement):
+    if not (concedes or verify(app.players[1 - seat], digest, body.agreement)):
         raise ManoError(f"seat {1 - seat} did not sign this agreement", "bad_signature")
     pay_out(ledger, app, kind, winner_seat, body.pays, agreed=True)

@@ -8,8 +8,11 @@ from mano.channel.accounts import Account
 from mano.channel.apps import OFFER_LIFETIME, OPENING_DELAY, App, Status
 from mano.channel.entries import AccountEntry, EntryKind
 from mano.channel.genesis import Genesis
+from mano.channel.validators import Validators
 from mano.channel.versions import NEWEST_PROTOCOL
 from mano.rules.errors import ManoError
+
+_NOBODY = Validators(b"", 0, ())
 
 
 def due_height(app: App) -> int | None:
@@ -23,6 +26,11 @@ def due_height(app: App) -> int | None:
     return app.claim.challenge_deadline_height + 1 if app.claim else None
 
 
+def agenda_entry(app: App) -> int | None:
+    """Where it is filed: by height, or for a claim by tick, which no later block moves."""
+    return due_height(app.as_of(0))
+
+
 class Base(Protocol):
     """The older state that a ledger lies over: another ledger, or the store."""
 
@@ -33,8 +41,8 @@ class Base(Protocol):
 
     def is_confirmed(self, transaction_hash: bytes) -> bool: ...
 
-    def due(self, height: int) -> Iterable[int]:
-        """The ids of the apps due at this height, and perhaps of some that no longer are."""
+    def due(self, entry: int) -> Iterable[int]:
+        """The ids of the apps with this `agenda_entry`, and perhaps of some that no longer are."""
 
 
 @dataclass(slots=True)
@@ -58,6 +66,9 @@ class Ledger:
     protocol: int = NEWEST_PROTOCOL
     """The version by whose rules it changes."""
     genesis_hash: bytes = b""
+    delay: int = 0
+    """How many blocks have been no tick."""
+    validators: Validators = _NOBODY
     journal: list[AccountEntry] = field(default_factory=list)
     """Each change of `balances`, in order. No rule reads it, and no root covers it."""
     cause: bytes | None = field(default=None, compare=False)
@@ -71,6 +82,7 @@ class Ledger:
             timestamp=genesis.timestamp,
             protocol=genesis.protocol,
             genesis_hash=genesis.hash,
+            validators=Validators.of_genesis(genesis),
         )
         for account, units in genesis.funds:
             ledger.add(account, units, EntryKind.GENESIS)
@@ -84,17 +96,18 @@ class Ledger:
         return self.holding(account) or 0
 
     def app(self, app_id: int) -> App | None:
-        app = self.apps.get(app_id)
-        return self.base.app(app_id) if app is None and self.base else app
+        """With its deadlines as they now stand, so that the rules need know only of heights."""
+        app = self.apps.get(app_id) or (self.base and self.base.app(app_id))
+        return app.as_of(self.delay) if app else None
 
     def is_confirmed(self, transaction_hash: bytes) -> bool:
         if transaction_hash in self.confirmed:
             return True
         return self.base is not None and self.base.is_confirmed(transaction_hash)
 
-    def due(self, height: int) -> Iterable[int]:
-        own = self.agenda.get(height, ())
-        return [*self.base.due(height), *own] if self.base else own
+    def due(self, entry: int) -> Iterable[int]:
+        own = self.agenda.get(entry, ())
+        return [*self.base.due(entry), *own] if self.base else own
 
     def known_app(self, app_id: int) -> App:
         app = self.app(app_id)
@@ -113,8 +126,8 @@ class Ledger:
 
     def put(self, app: App) -> None:
         self.apps[app.id] = app
-        if (height := due_height(app)) is not None:
-            self.agenda.setdefault(height, []).append(app.id)
+        if (entry := agenda_entry(app)) is not None:
+            self.agenda.setdefault(entry, []).append(app.id)
 
     def fork(self) -> "Ledger":
         return replace(
@@ -123,7 +136,7 @@ class Ledger:
 
     def absorb(self, fork: "Ledger") -> None:
         self.height, self.timestamp, self.pool = fork.height, fork.timestamp, fork.pool
-        self.protocol = fork.protocol
+        self.protocol, self.delay, self.validators = fork.protocol, fork.delay, fork.validators
         self.balances.update(fork.balances)
         self.journal += fork.journal
         self.confirmed.update(fork.confirmed)

@@ -28,7 +28,7 @@ class _WronglyPresumed(Exception):
 def replay_speculatively(batch: Batch, blocks: Iterable[Block], checker: Checker) -> bool:
     """Add all the blocks or none, and say which. None is no verdict: a plain replay gives that."""
     presumed = _Presumed(checker)
-    trial = Batch(batch.genesis, batch.tip, batch.ledger.fork(), presumed.judge)
+    trial = batch.fork(presumed.judge)
     try:
         for block in blocks:
             trial.replay(block, senders_checked=True)
@@ -38,10 +38,7 @@ def replay_speculatively(batch: Batch, blocks: Iterable[Block], checker: Checker
         presumed.finish()
     except (ManoError, _WronglyPresumed):
         return False
-    batch.ledger.absorb(trial.ledger)
-    batch.claims.update(trial.claims)
-    batch.blocks += trial.blocks
-    batch.tip = trial.tip
+    batch.absorb(trial)
     return True
 
 

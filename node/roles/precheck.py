@@ -53,5 +53,5 @@ class Precheck:
         )
 
     def _forget(self, batch: Batch) -> None:
-        for transaction in self.passed.ordered(batch.tip.height):
+        for transaction in self.passed.ordered(batch.tip.ticks):
             self.passed.remove(transaction.hash)

@@ -8,15 +8,17 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 from pathlib import Path
 
+from mano.channel.versions import PROOFS
 from mano.node.chain.tip import Tip
 from mano.node.replay.fast import FastReplay
 from mano.node.replay.pages import replay_blocks
 from mano.node.storage.folder import CHAIN_FILE
 from mano.node.storage.history import RAW_BYTES_PER_PAGE
 from mano.node.storage.store import SCHEMA, ChainStore
+from mano.node.storage.tree import is_whole, read_tree
 from mano.rules.errors import ManoError
 from mano.service.chain.client import MAX_PAGE
-from mano.service.runtime.database import Schema, connect
+from mano.service.runtime.database import connect
 
 
 @dataclass(frozen=True)
@@ -32,9 +34,9 @@ def audit_folder(folder: Path, progress: Callable[[int, int], object]) -> Audite
     A node may be running: what it stores after this has begun is left out.
     """
     with (
-        closing(ChainStore(folder / CHAIN_FILE, migrate=False)) as store,
-        closing(connect(folder / CHAIN_FILE, store.schema)) as stored,
         tempfile.TemporaryDirectory(prefix="mano-audit-") as scratch,
+        closing(ChainStore(path := _migrated(folder / CHAIN_FILE, Path(scratch)))) as store,
+        closing(connect(path, SCHEMA)) as stored,
     ):
         stored.execute("BEGIN")
         [(verdict,)] = stored.execute("PRAGMA integrity_check(1)")
@@ -44,8 +46,21 @@ def audit_folder(folder: Path, progress: Callable[[int, int], object]) -> Audite
         [(transactions,)] = stored.execute("SELECT count(*) FROM transactions")
         tip = _replay(store, height or 0, Path(scratch, CHAIN_FILE), progress)
         with closing(connect(Path(scratch, CHAIN_FILE), SCHEMA)) as replayed:
-            _require_same_tables(stored, replayed, store.schema)
+            _require_same_tables(stored, replayed)
+            _require_same_tree(stored, replayed, tip)
         return Audited(store.genesis.hash, tip, transactions)
+
+
+def _migrated(path: Path, scratch: Path) -> Path:
+    """A store of an earlier release is left as it is, and a copy of it is migrated."""
+    with closing(ChainStore(path, migrate=False)) as found:
+        schema = found.schema
+    if schema == SCHEMA:
+        return path
+    copy = scratch / "migrated.sqlite"
+    with closing(connect(path, schema)) as stored, closing(sqlite3.connect(copy)) as copied:
+        stored.backup(copied)
+    return copy
 
 
 def _replay(
@@ -75,24 +90,23 @@ def _pages(blocks: Iterator[bytes]) -> Iterator[list[bytes]]:
     yield page
 
 
-def _derived_tables(schema: Schema) -> list[str]:
-    """An upgrade is the operator's order, and does not follow from the blocks."""
-    with closing(sqlite3.connect(":memory:")) as empty:
-        empty.executescript(";".join(schema.steps))
-        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'upgrade'"
-        return [table for (table,) in empty.execute(query)]
+def _require_same_tree(stored: sqlite3.Connection, replayed: sqlite3.Connection, tip: Tip) -> None:
+    """Before version 3 the order of an account's list is a node's own, and so is the root."""
+    found, due = read_tree(stored), read_tree(replayed)
+    same = tip.protocol < PROOFS or (found.root, found.changes) == (due.root, due.changes)
+    if not (same and is_whole(found.tree)):
+        message = "the blocks are sound, but the state's tree is not what replaying them gives"
+        raise ManoError(message, "wrong_state")
 
 
-def _require_same_tables(
-    stored: sqlite3.Connection, replayed: sqlite3.Connection, schema: Schema
-) -> None:
-    for table in _derived_tables(schema):
+def _require_same_tables(stored: sqlite3.Connection, replayed: sqlite3.Connection) -> None:
+    """An upgrade is the operator's order, and the tree's rows rest on how blocks were batched."""
+    derived = """SELECT name FROM sqlite_master
+                 WHERE type = 'table' AND name NOT IN ('upgrade', 'tree', 'roots')"""
+    for (table,) in replayed.execute(derived).fetchall():
         query = "SELECT name FROM pragma_table_info(?) WHERE pk ORDER BY pk"
         key = [column for (column,) in replayed.execute(query, [table])] or ["rowid"]
-        # A folder that is not migrated yet has fewer columns.
-        columns = [
-            column[0] for column in stored.execute(f"SELECT * FROM {table} LIMIT 0").description
-        ]
+        columns = [row[1] for row in replayed.execute(f"PRAGMA table_info({table})")]
         query = f"SELECT {', '.join(columns)} FROM {table} ORDER BY {', '.join(key)}"
         for rows in zip_longest(stored.execute(query), replayed.execute(query), fillvalue=()):
             if rows[0] != rows[1]:

@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 import aiosqlite
 
 from mano.channel.accounts import Account
+from mano.channel.appbytes import decode_app
 from mano.channel.apps import App, Status
 from mano.channel.binary import Json, Reader
 from mano.channel.blocks import read_entry
@@ -16,8 +17,7 @@ from mano.channel.entries import AccountEntry, EntryKind
 from mano.channel.receipts import Receipt
 from mano.channel.replies import BlockSummary, Effect, PastClaim, TransactionSummary
 from mano.channel.transactions import WITHDRAWAL, Transaction
-from mano.node.ledger.encoding import decode_app
-from mano.rules.game import MAX_RECEIPTS, Outcome
+from mano.rules.game import Outcome
 
 T = TypeVar("T")
 
@@ -154,17 +154,18 @@ class History:
                            turn, pay0, pay1 FROM claims WHERE app_id = :app_id"""
         return await self._page([select], {"app_id": app_id}, paging, _claim, key="final_seq")
 
-    async def receipts(self, app: App) -> Sequence[Receipt]:
-        """Those of the app's claim, or its moves on chain, as they were when `app` was read."""
+    async def receipts(self, app: App, seq: int | None = None) -> Sequence[Receipt]:
+        """Those of the app's claim, or its moves on chain, as they were at that length."""
+        seq = app.length if seq is None else seq
         if app.claim:
             query = """SELECT entry FROM claims JOIN transactions ON hash = transaction_hash
                        WHERE claims.app_id = ? AND final_seq = ?"""
-            rows = await self._rows(query, [app.id, app.claim.final_seq])
+            rows = await self._rows(query, [app.id, seq])
         else:
             query = """SELECT entry FROM transactions INDEXED BY moves_by_app
                        WHERE app_id = ? AND type = 26 AND effect = 'applied'
                        ORDER BY number LIMIT ?"""
-            rows = await self._rows(query, [app.id, min(app.seq, MAX_RECEIPTS)])
+            rows = await self._rows(query, [app.id, seq])
         transactions = (read_entry(Reader(row[0], "a stored entry")).transaction for row in rows)
         return [receipt for filed in transactions for receipt in _receipts_in(filed, app)]
 

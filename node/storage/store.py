@@ -1,27 +1,34 @@
 """The chain on disk. It is the node's only copy of the state, so nothing can run ahead of it."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mano.channel.accounts import Account
+from mano.channel.appbytes import decode_app, encode_app
 from mano.channel.apps import App, Status
 from mano.channel.binary import Reader
-from mano.channel.blocks import Entry, encode_entry, read_entry
+from mano.channel.blocks import Entry, encode_entry, encode_fate, read_entry, read_head
 from mano.channel.bodies import CreateApp, SendZBC
 from mano.channel.genesis import Genesis
+from mano.channel.headers import Header
+from mano.channel.proofs import MOST_HANDOVERS, BlockProof, Handover
 from mano.channel.replies import Effect, Progress, TransactionStatus
-from mano.channel.versions import read_protocol
+from mano.channel.state import unsealed_header
+from mano.channel.tree import Proof
+from mano.channel.validators import Validators
+from mano.channel.versions import PROOFS
 from mano.node.chain.batch import Batch
+from mano.node.chain.roots import StateTree
 from mano.node.chain.tip import Tip
 from mano.node.ledger import Judge, Ledger, plain_replay
-from mano.node.ledger.encoding import decode_app, stored_app
 from mano.node.ledger.execution import body_of, named_app
-from mano.node.ledger.state import due_height
+from mano.node.ledger.state import agenda_entry
 from mano.node.storage.journal import build_journal, write_journal
+from mano.node.storage.tree import build_tree, read_tree, write_tree
 from mano.rules.errors import ManoError
 from mano.service.runtime.database import Schema, connect
 
@@ -87,7 +94,24 @@ CREATE INDEX entries_by_account ON entries (account);
 CREATE INDEX entries_by_height ON entries (height);
 CREATE INDEX balances_by_units ON balances (units DESC)
 """
-SCHEMA = Schema("chain", b"manc", (_FIRST_FORMAT, _PROTOCOL_2, _ENTRIES), fill=build_journal)
+_TREE = """
+CREATE TABLE tree (row INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE roots (
+    height INTEGER PRIMARY KEY, hash BLOB NOT NULL, row INTEGER NOT NULL, changes BLOB NOT NULL,
+    replaced BLOB NOT NULL
+);
+CREATE TABLE handovers (
+    height INTEGER PRIMARY KEY, serial INTEGER NOT NULL, validators BLOB NOT NULL
+)
+"""
+
+
+def _fill(connection: sqlite3.Connection) -> None:
+    build_journal(connection)
+    build_tree(connection)
+
+
+SCHEMA = Schema("chain", b"manc", (_FIRST_FORMAT, _PROTOCOL_2, _ENTRIES, _TREE), fill=_fill)
 
 _PUT_BLOCK = "INSERT INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?)"
 _PUT_TRANSACTION = "INSERT INTO transactions VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
@@ -114,6 +138,7 @@ class ChainStore:
         missing = ManoError(f"{path.parent} holds no chain: run mano-node init first", "no_chain")
         if not path.exists():
             raise missing
+        self._tip_hash = b""
         self.schema = SCHEMA if migrate else _schema_as_found(path)
         self._connection = connect(path, self.schema)
         try:
@@ -121,6 +146,7 @@ class ChainStore:
             if data is None:
                 raise missing
             self.genesis = Genesis.decode(data)
+            self._first_validators = Validators.of_genesis(self.genesis)
         except BaseException:
             self.close()
             raise
@@ -135,17 +161,56 @@ class ChainStore:
             connection.execute("INSERT INTO genesis VALUES (?)", [genesis.encode()])
             connection.execute("INSERT INTO pool VALUES (0)")
             connection.execute(_PUT_BLOCK, (*_tip_row(Tip.of_genesis(genesis)), 0, None))
-            _write_state(connection, Ledger.of_genesis(genesis))
+            _write_state(connection, whole := Ledger.of_genesis(genesis))
+            write_tree(connection, 0, StateTree.of(whole), ())
 
     def close(self) -> None:
         self._connection.close()
 
     def tip(self) -> Tip:
-        query = """SELECT height, hash, timestamp, seed, state_root, head FROM blocks
-                   ORDER BY height DESC LIMIT 1"""
-        [(height, digest, timestamp, seed, root, head)] = self._connection.execute(query)
-        protocol = read_protocol(Reader(head, "the last block")) if head else self.genesis.protocol
-        return Tip(height, digest, timestamp, seed, root, protocol)
+        query = "SELECT hash, state_root, head FROM blocks ORDER BY height DESC LIMIT 1"
+        [(digest, root, head)] = self._connection.execute(query).fetchall()
+        if digest != self._tip_hash:
+            self._tip = Tip.of(_header(head), digest) if head else Tip.first(self.genesis, root)
+            self._tip_hash = digest
+        return self._tip
+
+    def state(self) -> StateTree:
+        return read_tree(self._connection)
+
+    def prove(self, keys: Iterable[bytes]) -> tuple[Header, tuple[Proof, ...]]:
+        """The last header, and proofs that lead to its root, whatever is being stored meanwhile."""
+        with self._connection:
+            self._connection.execute("BEGIN")
+            query = "SELECT height, timestamp, head FROM blocks ORDER BY height DESC LIMIT 1"
+            [(height, timestamp, head)] = self._connection.execute(query).fetchall()
+            state, header = self.state(), _header(head) if head else None
+            if header is None or header.protocol < PROOFS:
+                protocol = (header or self.genesis).protocol
+                header = unsealed_header(protocol, height, timestamp, state.root, state.changes)
+            return header, tuple(map(state.tree.prove, keys))
+
+    def block_proof(self, height: int) -> BlockProof | None:
+        """There is none for a block from before version 3."""
+        head = self._value("SELECT head FROM blocks WHERE height = ?", height)
+        if not head or (header := _header(head)).protocol < PROOFS:
+            return None
+        query = "SELECT hash, effect, reason FROM transactions WHERE height = ? ORDER BY number"
+        rows = self._connection.execute(query, [height]).fetchall()
+        return BlockProof(
+            header, b"".join(encode_fate(at, Effect(one), why) for at, one, why in rows)
+        )
+
+    def validators_after(self, height: int) -> Validators:
+        query = "SELECT validators FROM handovers WHERE height <= ? ORDER BY height DESC LIMIT 1"
+        data = self._value(query, height)
+        return Validators.decode(data) if data else self._first_validators
+
+    def handovers(self, after_serial: int) -> list[Handover]:
+        query = """SELECT head, validators FROM handovers JOIN blocks USING (height)
+                   WHERE serial > ? ORDER BY height LIMIT ?"""
+        rows = self._connection.execute(query, (after_serial, MOST_HANDOVERS)).fetchall()
+        return [Handover(_header(head), Validators.decode(new)) for head, new in rows]
 
     def next_protocol(self) -> int:
         """The version of a block made from this store."""
@@ -170,8 +235,8 @@ class ChainStore:
     def is_confirmed(self, transaction_hash: bytes) -> bool:
         return bool(self._value("SELECT 1 FROM transactions WHERE hash = ?", transaction_hash))
 
-    def due(self, height: int) -> list[int]:
-        rows = self._connection.execute("SELECT id FROM apps WHERE due = ?", [height])
+    def due(self, entry: int) -> list[int]:
+        rows = self._connection.execute("SELECT id FROM apps WHERE due = ?", [entry])
         return [app_id for (app_id,) in rows]
 
     def status(self, transaction_hash: bytes) -> TransactionStatus | None:
@@ -204,10 +269,12 @@ class ChainStore:
             base=self,
             protocol=tip.protocol,
             genesis_hash=genesis.hash,
+            delay=tip.delay,
+            validators=self.validators_after(tip.height),
         )
 
     def begin(self, judge: Judge = plain_replay) -> Batch:
-        return Batch(self.genesis, self.tip(), self.ledger(), judge)
+        return Batch(self.genesis, self.tip(), self.ledger(), self.state(), judge)
 
     def append(self, batch: Batch) -> None:
         """Store a batch's blocks and all that they change in one commit, or else nothing."""
@@ -221,6 +288,7 @@ class ChainStore:
                     raise ManoError(message, "wrong_parent")
                 _write_blocks(connection, batch)
                 _write_state(connection, batch.ledger)
+                write_tree(connection, batch.tip.height, batch.state, batch.replaced)
         except sqlite3.Error as error:
             message = f"cannot store block {batch.blocks[0].height}: {error}"
             raise ManoError(message, "storage") from None
@@ -230,11 +298,19 @@ class ChainStore:
         return rows[0][0] if rows else None
 
 
+def _header(head: bytes) -> Header:
+    return read_head(Reader(head, "a stored block"))
+
+
 def _write_blocks(connection: sqlite3.Connection, batch: Batch) -> None:
     entries = [(block.height, entry) for block in batch.blocks for entry in block.entries]
     connection.executemany(
         _PUT_BLOCK,
         [(*_tip_row(Tip.of(block)), len(block.entries), block.head()) for block in batch.blocks],
+    )
+    connection.executemany(
+        "INSERT INTO handovers VALUES (?, ?, ?)",
+        [(height, new.serial, new.encode()) for height, new in batch.handovers.items()],
     )
     connection.executemany(_PUT_TRANSACTION, (_transaction_row(*placed) for placed in entries))
     connection.executemany(
@@ -288,4 +364,4 @@ def _app_row(app: App) -> tuple[object, ...]:
     creator, joiner, *_ = *(player.encode() for player in app.players), None
     claimed = app.claim is not None and app.status is Status.ACTIVE
     listed = app.id, app.status.value, creator, joiner, claimed
-    return *listed, due_height(app), app.pot, stored_app(app), app.protocol
+    return *listed, agenda_entry(app), app.pot, encode_app(app), app.protocol

@@ -59,7 +59,7 @@ def long_match(opening_seat):
 
 
 def played(app, moves, seats=SEATS):
-    """The chain in which the app's two seats sign these moves."""
+    """The transcript in which the app's two seats sign these moves."""
     transcript = Transcript.start(app.terms())
     for move in moves:
         transcript = transcript.sign(move, seats[transcript.position.turn])
@@ -115,6 +115,8 @@ class MemoryChain(Pen):
     def __init__(self, batch=None, authority=AUTHORITY):
         self.batch = batch or Batch.from_genesis(genesis_of())
         self.authority, self.upgrade_to = authority, 1
+        self.block_milliseconds = self.batch.genesis.block_milliseconds
+        """From the last tick to the next block. With less, blocks come too soon to be ticks."""
         super().__init__(self.batch.genesis.hash, self.batch.tip.timestamp, self.height * 10**6)
 
     @property
@@ -133,8 +135,10 @@ class MemoryChain(Pen):
 
     def block(self, *transactions):
         """Add one block, with no admission. What it could not hold is in `batch.dropped`."""
-        waiting = deque(transactions)
-        return self.batch.produce(self.authority, self.timestamp, waiting, self.upgrade_to)
+        waiting, due = deque(transactions), self.batch.tip.ticked_at + self.block_milliseconds
+        date = max(1000 * self.timestamp, due)
+        self.timestamp = date // 1000
+        return self.batch.produce(self.authority, date, waiting, self.upgrade_to)
 
     def mine(self, blocks=1):
         for _ in range(blocks):

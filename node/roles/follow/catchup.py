@@ -3,7 +3,6 @@
 import asyncio
 
 from mano.channel.blocks import Block
-from mano.channel.signatures import verify
 from mano.node.chain.batch import BadBlock, StrayBlock
 from mano.node.node import Node
 from mano.node.replay.pages import read_block
@@ -80,11 +79,10 @@ async def _require_same_block(node: Node, peer: Peer, height: int) -> None:
         shared, parted = (middle, parted) if await agree(middle) else (shared, middle)
     ours = Block.decode(next(node.store.raw_blocks(shared)))
     theirs = read_block((await peer.raw_blocks(shared, 1))[0], parted)
-    authority = node.genesis.authority
     if theirs.hash == ours.hash or (theirs.height, theirs.parent) != (parted, ours.parent):
         message = f"the node at {peer.url} contradicts itself about block {parted}"
         raise Unreachable(message, "node_unreachable")
-    if not verify(authority, theirs.hash, theirs.signature):
-        detail = f"is now given as {theirs.hash.hex()}, with no valid signature of {authority}"
+    if not node.store.validators_after(shared).have_sealed(theirs.hash, theirs.seal):
+        detail = f"is now given as {theirs.hash.hex()}, which the validators have not sealed"
         raise StrayBlock(theirs, "bad_block_signature", detail)
     raise TwoBlocks(ours, theirs)

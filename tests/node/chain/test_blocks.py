@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from mano.channel.appbytes import decode_app, encode_app
 from mano.channel.binary import Malformed, u32
 from mano.channel.blocks import MAX_BLOCK_BYTES, Block, Entry, size_of
 from mano.channel.bodies import AppMove, ResignApp, SendZBC, SettleApp
@@ -11,7 +12,6 @@ from mano.channel.replies import Effect
 from mano.channel.versions import NewerProtocol
 from mano.node.chain.batch import BadBlock, Batch
 from mano.node.ledger import Ledger
-from mano.node.ledger.encoding import decode_app, encode_app
 from tests.node.kit import (
     AUTHORITY,
     CREATOR,

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from mano.channel.appbytes import decode_app, encode_app, state_root
 from mano.channel.apps import Claim, Result, ResultKind, Status
 from mano.channel.binary import Malformed
 from mano.channel.bodies import JoinApp, ResignApp, SendZBC
 from mano.node.ledger import Ledger
-from mano.node.ledger.encoding import decode_app, encode_app, state_root
 from mano.node.ledger.execution import named_app
 from mano.rules.game import Outcome
 from tests.node.kit import (

@@ -1,13 +1,13 @@
-"""The bytes of the state's entries, as the state root hashes them and the store keeps them."""
+"""An app's bytes, as the state holds them and a node's store keeps them."""
 
 import struct
 from dataclasses import replace
 
 from mano.channel.accounts import Account
 from mano.channel.apps import App, Claim, Result, ResultKind, Status, paid_seat
-from mano.channel.binary import Reader, sha3, u16, u32, u64
+from mano.channel.binary import Malformed, Reader, u16, u32
 from mano.channel.pays import payouts
-from mano.node.ledger.state import Ledger
+from mano.channel.versions import NEWEST_PROTOCOL, PROOFS
 from mano.rules.game import Outcome, Position
 
 # These orders are consensus: a word is written as its place in its list.
@@ -22,20 +22,9 @@ _PAYS = struct.Struct("<QQ")
 _NONE = -1
 
 
-def state_root(previous: bytes, changes: Ledger, before: Ledger) -> bytes:
-    """Chain the root to the entries in which `changes`, a fork of `before`, differs from it."""
-    entries = [b"a" + encode_app(app, changes.protocol) for app in changes.apps.values()]
-    entries += [
-        b"b" + account.encode() + u64(units)
-        for account, units in changes.balances.items()
-        if units != before.holding(account)
-    ]
-    if changes.pool != before.pool:
-        entries.append(b"p" + u64(changes.pool))
-    return sha3(previous, *sorted(entries))
-
-
-def encode_app(app: App, protocol: int) -> bytes:
+def encode_app(app: App, protocol: int = NEWEST_PROTOCOL) -> bytes:
+    """A deadline that still runs is written as a tick, so no block that is not one changes it."""
+    app = app.as_of(0)
     parts = [
         _APP.pack(
             app.id,
@@ -64,18 +53,21 @@ def encode_app(app: App, protocol: int) -> bytes:
             b"\1" + _PAYS.pack(*claim.pays) if claim else b"\0",
             b"\1" + _PAYS.pack(*result.pays) + bytes([result.agreed]) if result else b"\0",
         ]
+    if protocol >= PROOFS:
+        parts.append(app.moves_hash)
     return b"".join(parts)
 
 
-def stored_app(app: App) -> bytes:
-    """Version 1's bytes wherever they say it all, so that a row does not depend on its writer."""
-    is_plain = app.protocol == 1 and not (app.result and app.result.agreed)
-    return encode_app(app, 1 if is_plain else 2)
-
-
 def decode_app(data: bytes) -> App:
-    """Of either version. In the first, the pays follow from who won."""
-    reader = Reader(data, "a stored app")
+    """Its deadlines are ticks, until `App.as_of` is told the chain's delay."""
+    try:
+        return _read_app(Reader(data, "an app's state"))
+    except IndexError:
+        raise Malformed("an app's state has a number that stands for nothing") from None
+
+
+def _read_app(reader: Reader) -> App:
+    """Of any version. In the first, the pays follow from who won."""
     app_id, app_type, channel, status, stake, created, joined, opening, seq, deadline = _APP.unpack(
         reader.take(_APP.size)
     )
@@ -106,8 +98,9 @@ def decode_app(data: bytes) -> App:
         claim = replace(claim, pays=(reader.u64(), reader.u64()))
     if reader.flag() and result:
         result = replace(result, pays=(reader.u64(), reader.u64()), agreed=reader.flag())
+    moves_hash = reader.take(32) if reader.remaining else app.moves_hash
     reader.finish()
-    return replace(app, pace=pace, claim=claim, result=result)
+    return replace(app, pace=pace, claim=claim, result=result, moves_hash=moves_hash)
 
 
 def _encode_claim(claim: Claim, players: tuple[Account, ...]) -> bytes:
