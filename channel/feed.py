@@ -1,8 +1,7 @@
 """What passes over a node's feed: the names that a client watches, and their present state."""
 
-from collections.abc import Iterator
 from functools import partial
-from typing import Annotated, Protocol, Self
+from typing import Annotated, Self
 
 from msgspec import Meta
 
@@ -45,12 +44,6 @@ class Watch(Shape):
         given = parse_json(text, "the request").items()
         return cls.from_json({key: one for key, one in given if one is not None}, "the request")
 
-    def in_parts(self) -> Iterator["Watch"]:
-        """As requests that name no more games than a node takes at once."""
-        yield Watch(self.games[:MOST_GAMES], self.players, self.balances)
-        for start in range(MOST_GAMES, len(self.games), MOST_GAMES):
-            yield Watch(self.games[start : start + MOST_GAMES])
-
 
 class Update(Shape, rename={"protocol": "protocol_version"}):
     height: Whole
@@ -65,15 +58,3 @@ class Update(Shape, rename={"protocol": "protocol_version"}):
     """How many requests the node has taken in."""
     more: bool
     """Whether the state at this height goes on in another update."""
-
-    @property
-    def games(self) -> dict[int, App | None]:
-        """None stands for one that the node does not know."""
-        return {**dict.fromkeys(self.unknown), **{app.id: app for app in self.apps}}
-
-
-class Feed(Protocol):
-    """An open feed. Both methods raise `Unreachable` once it is lost or has fallen silent."""
-
-    async def send(self, watch: Watch) -> None: ...
-    async def receive(self) -> Update: ...

@@ -7,7 +7,9 @@ from typing import Self
 from urllib.parse import quote, unquote, urlsplit
 
 from mano.channel.apps import app_id_of, short_id
+from mano.channel.trust import Anchor
 from mano.channel.urls import parse_url
+from mano.channel.validators import MARK_BYTES
 from mano.rules.errors import ManoError
 from mano.rules.unseen import as_seen
 
@@ -22,6 +24,7 @@ _FORM = re.compile(
     re.IGNORECASE,
 )
 """The node runs to the first hash, or run of hashes, and so takes in no URL that follows."""
+_MARK = re.compile(rf"/v([0-9a-f]{{{2 * MARK_BYTES}}})$", re.IGNORECASE)
 _STRAY_GAME = re.compile(r"[ >]*[/%]|(?:\W*[0-9a-f]){16}", re.IGNORECASE)
 _LIKE_A_WORD = re.compile(r" [0-9a-f]{1,7}$", re.IGNORECASE)
 
@@ -34,10 +37,22 @@ class Invitation:
     genesis_hash: bytes
     app_id: int | None = None
     """None invites to the chain, and to no game yet."""
+    mark: bytes = b""
+    """Of the validators, once they are no longer the genesis's."""
+
+    @classmethod
+    def to(cls, node: str, anchor: Anchor, app_id: int | None = None) -> Self:
+        mark = anchor.validators.mark if anchor.validators else b""
+        return cls(node, anchor.genesis_hash, app_id, mark)
+
+    @property
+    def anchor(self) -> Anchor:
+        return Anchor(self.genesis_hash).with_mark(self.mark)
 
     def __str__(self) -> str:
         game = "" if self.app_id is None else f"/{short_id(self.app_id)}"
-        return f"mano+{self.node}/{self.genesis_hash.hex()}{game}"
+        mark = f"/v{self.mark.hex()}" if self.mark else ""
+        return f"mano+{self.node}{mark}/{self.genesis_hash.hex()}{game}"
 
     def link(self, page: str | None) -> str | None:
         """For a browser, if there is a `page`. A fragment goes to no server, and suits any copy."""
@@ -82,11 +97,14 @@ class Invitation:
             raise _bad(
                 "a space or a line break leaves the invitation unclear: give it in one piece"
             )
+        node, mark, *_ = *_MARK.split(node), ""
         try:
             url = parse_url(node)
         except ManoError as error:
             raise _bad(f"the invitation's node is damaged: {error}") from None
-        return cls(url, bytes.fromhex(chain), app_id_of(game) if game else None)
+        return cls(
+            url, bytes.fromhex(chain), app_id_of(game) if game else None, bytes.fromhex(mark)
+        )
 
     @staticmethod
     def resembles(text: str) -> bool:

@@ -15,7 +15,9 @@ from mano.relay.rooms import Rooms
 from mano.relay.routes import RelayRoutes
 from mano.relay.store import RelayStore
 from mano.service.alerts.supervisor import Supervisor
-from mano.service.chain.client import NodeClient
+from mano.service.chain.client import node_clients
+from mano.service.chain.nodeapi import NodeApi
+from mano.service.chain.view import VerifiedView
 from mano.service.runtime.connections import Address
 from mano.service.runtime.endpoints import Endpoint, announce, make_room_for
 from mano.service.runtime.files import hold_folder
@@ -52,7 +54,8 @@ async def running(settings: RelaySettings) -> AsyncIterator[str]:
     """Run a relay for the length of the block, and give its URL."""
     loop, limits = asyncio.get_running_loop(), settings.limits
     async with AsyncExitStack() as stack:
-        node = await stack.enter_async_context(NodeClient(settings.node_url))
+        dial = await stack.enter_async_context(node_clients())
+        node = dial(settings.node_url)
         names = OwnNames("relay", settings.names)
         stack.enter_context(hold_folder(settings.folder))
         listener = stack.enter_context(settings.endpoint.bind())
@@ -61,7 +64,9 @@ async def running(settings: RelaySettings) -> AsyncIterator[str]:
         store = await RelayStore.open(settings.folder)
         stack.push_async_callback(store.close)
 
-        lookups = Lookups(node, store, limits, await store.genesis_hash())
+        chain = VerifiedView[NodeApi]([node], await store.anchor(), dial)
+        stack.push_async_callback(chain.close)
+        lookups = Lookups(chain, store, limits)
         with suppress(NodeUnreachable):
             await lookups.confirm(loop.time() + FIRST_CONTACT_SECONDS)
         tasks = Supervisor(Notifier())

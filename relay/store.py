@@ -13,6 +13,7 @@ from mano.channel.accounts import Account
 from mano.channel.binary import Reader
 from mano.channel.frames import MAX_FRAME_BYTES
 from mano.channel.receipts import Receipt, encode_receipts, read_receipts
+from mano.channel.trust import Anchor
 from mano.relay import metrics
 from mano.rules.errors import ManoError
 from mano.service.runtime.database import Database, Schema
@@ -34,6 +35,7 @@ SCHEMA = Schema(
         )
         """,
         "ALTER TABLE seats ADD COLUMN agreement BLOB",
+        "ALTER TABLE chain ADD COLUMN anchor TEXT",
     ),
 )
 
@@ -101,12 +103,13 @@ class RelayStore:
     async def close(self) -> None:
         await self._database.close()
 
-    async def genesis_hash(self) -> bytes | None:
-        rows = await self._read("SELECT genesis_hash FROM chain")
-        return rows[0][0] if rows else None
+    async def anchor(self) -> Anchor | None:
+        rows = await self._read("SELECT genesis_hash, anchor FROM chain")
+        return Anchor.stored(*rows[0]) if rows else None
 
-    async def set_genesis_hash(self, genesis_hash: bytes) -> None:
-        await self._write(("INSERT INTO chain VALUES (?)", [(genesis_hash,)]))
+    async def keep_anchor(self, anchor: Anchor) -> None:
+        row = anchor.genesis_hash, anchor.to_text()
+        await self._write(("DELETE FROM chain", [()]), ("INSERT INTO chain VALUES (?, ?)", [row]))
 
     async def seats(self, app_id: int) -> list[StoredSeat]:
         """Both seats of a game, or none if the game is not known."""

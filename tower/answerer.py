@@ -1,7 +1,8 @@
-"""Answering for the seats of one game, on what one node shows of it."""
+"""Answering for the seats of one game."""
 
 import logging
 from dataclasses import dataclass
+from itertools import product
 
 from mano.channel.accounts import Account
 from mano.channel.apps import App, short_id
@@ -9,8 +10,11 @@ from mano.channel.replies import NodeInfo
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.service.alerts.alert import REMINDERS, Alert
-from mano.service.chain.nodehealth import GRACE_BLOCKS
-from mano.service.chain.nodes import LOST_RACE, CheckedNode, NodeApi
+from mano.service.chain.asking import any_answer
+from mano.service.chain.health import GRACE_BLOCKS
+from mano.service.chain.lookups import account_of
+from mano.service.chain.nodeapi import LOST_RACE, NodeApi
+from mano.service.chain.view import VerifiedView
 from mano.tower import deposits
 from mano.tower.holdings import Holdings
 from mano.wallet.safety.situation import Need
@@ -42,16 +46,18 @@ class Standing:
 
 
 class ClaimAnswerer:
-    def __init__(self, holdings: Holdings, node: CheckedNode[NodeApi]) -> None:
-        self._holdings = holdings
-        self._node = node
+    def __init__(self, holdings: Holdings, chain: VerifiedView[NodeApi]) -> None:
+        self._holdings, self._chain = holdings, chain
         self.filings = 0
 
-    async def tend(self, app: App, info: NodeInfo, before: Standing) -> Standing:
+    async def tend(self, versions: list[App], info: NodeInfo, before: Standing) -> Standing:
+        """A game has several versions only in a split view, and then each is answered."""
         since = info.height if before.filing_since is None else before.filing_since
         since, filing = min(since, info.height), False
         alerts: list[Alert] = []
-        for account, length in (await self._holdings.store.lengths(app.id)).items():
+        started = [app for app in versions if app.opening_seat is not None]
+        lengths = await self._holdings.store.lengths(started[0].id) if started else {}
+        for app, (account, length) in product(started, lengths.items()):
             seat = app.seat_of(account)
             if seat is None:
                 continue
@@ -65,7 +71,9 @@ class ClaimAnswerer:
                 if decision.filing:
                     filing = True
                     alerts += await self._file(app, kept, decision.deadline, info, since)
-        return Standing(tuple(alerts), since if filing else None, app.pace)
+        return Standing(
+            tuple(alerts), since if filing else None, versions[0].pace if versions else 1
+        )
 
     async def _file(
         self, app: App, kept: Transaction, deadline: int | None, info: NodeInfo, since: int
@@ -73,11 +81,11 @@ class ClaimAnswerer:
         why = None
         if info.height - since >= GRACE_BLOCKS:
             why = "the node took it, and has put it in no block"
-        for other in self._node.nodes.all:
-            if other is not self._node:
-                other.start(lambda node: self._submit(node, app, kept))
         try:
-            await self._submit(self._node, app, kept)
+            # The others get it too, and one that stalls must not hold a worker.
+            if await self._chain.submit(kept, any_answer):
+                self.filings += 1
+                log.info("game %s: filing for %s", short_id(app.id), kept.sender)
         except ManoError as error:
             if why or error.reason not in LOST_RACE:
                 why = str(error)
@@ -87,13 +95,8 @@ class ClaimAnswerer:
         poor = await self._lacks_fee(app, kept.sender, kept.fee, deadline, info)
         return poor or [Alert.of_stall(why, app, kept.sender, deadline, info)]
 
-    async def _submit(self, node: CheckedNode[NodeApi], app: App, kept: Transaction) -> None:
-        if await node.client.submit(kept):
-            self.filings += 1
-            log.info("game %s: filing for %s", short_id(app.id), kept.sender)
-
     async def _lacks_fee(
         self, app: App, account: Account, fee: int, deadline: int | None, info: NodeInfo
     ) -> list[Alert]:
-        poor = await self._node.client.balance(account) < fee
+        poor = (await account_of(self._chain, account)).balance < fee
         return [Alert.of_need(Need.FEE, app, account, deadline, info)] if poor else []

@@ -10,6 +10,7 @@ from mano.channel.accounts import Account
 from mano.channel.apps import App
 from mano.channel.replay import Transcript
 from mano.channel.transactions import Transaction
+from mano.channel.trust import Anchor
 from mano.rules.game import Position
 from mano.service.alerts.alert import Alert
 from mano.service.runtime.recent import Recent
@@ -31,8 +32,8 @@ class Topic:
 class DepositStore(Protocol):
     """Each write is durable when it returns, and a failure is an `sqlite3.Error`."""
 
-    async def pin(self, genesis_hash: bytes) -> None:
-        """Note the chain that is served, unless one is noted."""
+    async def pin(self, anchor: Anchor) -> None:
+        """Note the chain that is served, and what is known of it."""
 
     async def apps(self) -> dict[int, bool]:
         """Every app held, and whether a seat's result is due to be filed with no claim."""
@@ -72,7 +73,7 @@ class Holdings:
         self.trouble: Alert | None = None
         self._failed_size = 1
         self._probed: float | None = None
-        self._pinned = False
+        self._pinned: object = None
         self._ends = Recent[tuple[int, Account], _End](CACHED_ENDS)
 
     def app_of(self, app_id: int, account: Account) -> App | None:
@@ -88,11 +89,11 @@ class Holdings:
         position = Transcript.start(app.terms()).extend(receipts, trusted=True).position
         return Transcript(app.terms(), receipts, (position,))
 
-    async def pin(self, genesis_hash: bytes) -> None:
-        if not self._pinned:
+    async def pin(self, anchor: Anchor | None) -> None:
+        if anchor and anchor.essentials != self._pinned:
             with self._writing():
-                await self.store.pin(genesis_hash)
-            self._pinned = True
+                await self.store.pin(anchor)
+            self._pinned = anchor.essentials
 
     async def keep(
         self, app: App, settlement: Transaction, transcript: Transcript, due: bool

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 from aiohttp import web
@@ -34,8 +34,9 @@ from mano.channel.towercalls import (
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.service.alerts.alarm import Alarm, Outlet
-from mano.service.chain.client import NodeClient, Unreachable
-from mano.service.chain.nodes import Nodes
+from mano.service.chain.client import Unreachable, node_clients
+from mano.service.chain.nodeapi import NodeApi
+from mano.service.chain.view import VerifiedView
 from mano.service.runtime.endpoints import LOOPBACK, Endpoint, announce
 from mano.service.runtime.files import hold_folder
 from mano.service.runtime.http import (
@@ -168,9 +169,9 @@ class Routes:
         self._names.check(name, caller_is_local=client_address(request) == LOOPBACK)
 
     def _genesis_hash(self) -> bytes:
-        if self._tower.nodes.genesis_hash is None:
+        if self._tower.chain.genesis_hash is None:
             raise HttpError("the tower has not reached its node yet", "node_unreachable", 503)
-        return self._tower.nodes.genesis_hash
+        return self._tower.chain.genesis_hash
 
     async def health(self, request: web.Request) -> web.Response:
         tower = self._tower
@@ -204,14 +205,19 @@ async def serve(
         async with AsyncExitStack() as stack:
             store = await TowerStore.open(folder)
             stack.push_async_callback(store.close)
-            clients = [await stack.enter_async_context(NodeClient(url)) for url in node_urls]
-            nodes = Nodes(clients, await store.pinned(), tell=_log_node)
-            stack.push_async_callback(nodes.close)
-            with suppress(Unreachable):
-                await nodes.check()
+            dial = await stack.enter_async_context(node_clients())
+            chain = VerifiedView[NodeApi](
+                list(map(dial, node_urls)), await store.pinned(), dial, tell=_log_node
+            )
+            stack.push_async_callback(chain.close)
+            try:
+                await chain.check()
+            except ManoError as error:
+                if error.reason == "wrong_chain":
+                    raise
             ntfy = Ntfy(ntfy_url, ntfy_token, store, ntfy_daily) if ntfy_url else None
             alarm = Alarm(log.warning, [*outlets, ntfy] if ntfy else outlets)
-            tower = Tower(store, nodes, alarm, max_games)
+            tower = Tower(store, chain, alarm, max_games)
             await tower.load()
             async with serving(Routes(tower, names, ntfy).application(), listener):
                 announce("mano tower", f"http://{Endpoint.of(listener)}")

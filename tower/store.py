@@ -8,6 +8,7 @@ from typing import Self
 
 from mano.channel.accounts import Account
 from mano.channel.transactions import Transaction
+from mano.channel.trust import Anchor
 from mano.service.runtime.database import Database, Schema
 from mano.tower.holdings import Topic
 
@@ -32,12 +33,13 @@ SCHEMA = Schema(
         CREATE TABLE topics (app_id INTEGER NOT NULL, account BLOB NOT NULL, name TEXT NOT NULL,
                              serial INTEGER NOT NULL, PRIMARY KEY (app_id, account))
         """,
+        "ALTER TABLE chain ADD COLUMN anchor TEXT",
     ),
 )
 
 
 class TowerStore:
-    """The `Store` of `holdings.py`, in SQLite."""
+    """The `DepositStore` of `holdings.py`, in SQLite."""
 
     def __init__(self, db: Database) -> None:
         self._db = db
@@ -51,12 +53,14 @@ class TowerStore:
     async def close(self) -> None:
         await self._db.close()
 
-    async def pinned(self) -> bytes | None:
-        rows = await self._db.reader.execute_fetchall("SELECT genesis_hash FROM chain")
-        return next((bytes(pinned) for (pinned,) in rows), None)
+    async def pinned(self) -> Anchor | None:
+        rows = await self._db.reader.execute_fetchall("SELECT genesis_hash, anchor FROM chain")
+        return next((Anchor.stored(*row) for row in rows), None)
 
-    async def pin(self, genesis_hash: bytes) -> None:
-        await self._write("INSERT OR IGNORE INTO chain VALUES (1, ?)", (genesis_hash,))
+    async def pin(self, anchor: Anchor) -> None:
+        await self._write(
+            "REPLACE INTO chain VALUES (1, ?, ?)", (anchor.genesis_hash, anchor.to_text())
+        )
 
     async def apps(self) -> dict[int, bool]:
         query = """SELECT app_id, max(due) FROM (

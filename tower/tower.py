@@ -1,10 +1,12 @@
-"""The tower: it takes deposits, and watches each of its nodes for claims."""
+"""The tower: it takes deposits, and watches the chain for claims."""
 
 import asyncio
 import logging
 import sqlite3
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import TypeVar
 
 from mano.channel.accounts import Account
 from mano.channel.apps import App, short_id
@@ -12,17 +14,23 @@ from mano.channel.bodies import SettleApp
 from mano.channel.receipts import Receipt
 from mano.channel.replay import BadReceipt, Transcript
 from mano.channel.replies import Refused
+from mano.channel.state import app_key
 from mano.channel.topics import MOST_CHANGES
 from mano.channel.transactions import Transaction
+from mano.rules.errors import ManoError
 from mano.service.alerts.alarm import Alarm
 from mano.service.alerts.alert import Alert
-from mano.service.chain.nodes import CheckedNode, NodeApi, Nodes
+from mano.service.chain.lookups import versions_of
+from mano.service.chain.nodeapi import NodeApi
+from mano.service.chain.view import VerifiedView
 from mano.service.runtime.tasks import stop
 from mano.tower import deposits
+from mano.tower.answerer import Standing
 from mano.tower.claimwatcher import ClaimWatcher
 from mano.tower.holdings import DepositStore, Holdings, Topic
 from mano.tower.intake import Intake, Offload
 
+T = TypeVar("T")
 _OWN_FAULTS = ("not_filed", "not_watched")
 """The alerts about a game that are the tower's or its nodes' to mend, and not a player's."""
 
@@ -33,37 +41,36 @@ class Tower:
     def __init__(
         self,
         store: DepositStore,
-        nodes: Nodes[NodeApi],
+        chain: VerifiedView[NodeApi],
         alarm: Alarm,
         max_games: int,
         offload: Offload = asyncio.to_thread,
     ) -> None:
         self.holdings = Holdings(store)
-        self.nodes = nodes
+        self.chain = chain
         self.alarm = alarm
-        self.watchers = {
-            node: ClaimWatcher(node, self.holdings, self._tended) for node in nodes.all
-        }
+        self.watcher = ClaimWatcher(chain, self.holdings, self._tended)
         self._max_games = max_games
         self._intake = Intake(offload, max_games)
         self._faults: dict[int, Alert] = {}
 
     @property
     def filings(self) -> int:
-        return sum(watcher.answerer.filings for watcher in self.watchers.values())
+        return self.watcher.answerer.filings
 
     @property
     def height(self) -> int | None:
-        info = self.watchers[self.nodes.leader].info
-        return info.height if info else None
+        return self.chain.info.height if self.chain.has_info else None
 
     async def load(self) -> None:
-        self.holdings.games.update(await self.holdings.store.apps())
+        stored = await self.holdings.store.apps()
+        self.chain.watch(app_key(one) for one in stored if one not in self.holdings.games)
+        self.holdings.games.update(stored)
 
     async def deposit(self, settlement: Transaction) -> int:
         """Check and keep a seat's settlement, and give the length now on disk for that seat."""
         body, holdings = deposits.body_of(settlement), self.holdings
-        info = self.nodes.info if self.nodes.answering else await self.nodes.check()
+        info = self.chain.info if self.chain.has_info else await self.chain.check()
         deposits.check_envelope(settlement, info)
         self._require_room(body.app_id)
         kept = await holdings.store.settlement(body.app_id, settlement.sender)
@@ -76,8 +83,8 @@ class Tower:
         if not transcript.seq:
             return 0
         due = deposits.verdict(replace(app, claim=None), seat, transcript, info).filing is not None
-        await holdings.pin(info.genesis_hash)
-        self._tell_watchers(app.id, await holdings.keep(app, settlement, transcript, due), due)
+        await holdings.pin(self.chain.belief.anchor)
+        self._watch(app.id, await holdings.keep(app, settlement, transcript, due))
         return transcript.seq
 
     async def set_topic(self, app_id: int, account: Account, topic: Topic) -> Topic:
@@ -90,13 +97,11 @@ class Tower:
             raise Refused(message, "too_many", 429)
         self._require_room(app_id)
 
-        async def seated(node: CheckedNode[NodeApi]) -> tuple[App, int]:
-            return deposits.seat_in(await node.client.app(app_id), account, from_offer=True)
+        async def seated(app: App | None) -> object:
+            return deposits.seat_in(app, account, from_offer=True)
 
-        await self.nodes.ask_all(seated, linger=False)
-        self._tell_watchers(
-            app_id, await self.holdings.keep_topic(app_id, account, topic), due=False
-        )
+        await self._under_any_version(app_id, seated)
+        self._watch(app_id, await self.holdings.keep_topic(app_id, account, topic))
         held = await self.holdings.store.topic(app_id, account)
         # A claim that stands already was told to the old topic, or to none.
         self.alarm.end(alert.subject for alert in self._alerts(app_id) if alert.account == account)
@@ -108,17 +113,16 @@ class Tower:
             message = f"the tower is full: it keeps {self._max_games:,} games"
             raise Refused(message, "tower_full", 429)
 
-    def _tell_watchers(self, app_id: int, is_new: bool, due: bool) -> None:
-        for watcher in self.watchers.values():
-            if is_new:
-                watcher.add(app_id)
-            if due or app_id in watcher.claimed:
-                watcher.schedule(app_id)
+    def _watch(self, app_id: int, is_new: bool) -> None:
+        if is_new:
+            self.chain.watch([app_key(app_id)])
+        else:
+            self.watcher.review(app_id)
 
     async def _check(
         self, settlement: Transaction, body: SettleApp, checked: Transaction | None
     ) -> tuple[App, int, Transcript]:
-        """Replay a settlement under the terms of its last deposit, or else of any node."""
+        """Replay a settlement under the terms of its last deposit, or else of the chain."""
 
         async def under(shown: App | None) -> tuple[App, int, Transcript]:
             app, seat = deposits.seat_in(shown, settlement.sender)
@@ -129,16 +133,24 @@ class Tower:
                 return app, seat, held
             return app, seat, await self._intake.check(app, held, body, seat)
 
-        async def as_shown_by(node: CheckedNode[NodeApi]) -> tuple[App, int, Transcript]:
-            return await under(await node.client.app(body.app_id))
-
         if known := self.holdings.app_of(body.app_id, settlement.sender):
             try:
                 return await under(known)
             except BadReceipt:
-                if not self.nodes.several:
+                if not self.chain.is_split:
                     raise
-        return (await self.nodes.ask_all(as_shown_by, linger=False))[0]
+        return await self._under_any_version(body.app_id, under)
+
+    async def _under_any_version(
+        self, app_id: int, attempt: Callable[[App | None], Awaitable[T]]
+    ) -> T:
+        failures = []
+        for app in await versions_of(self.chain, app_id):
+            try:
+                return await attempt(app)
+            except ManoError as failure:
+                failures.append(failure)
+        raise failures[0]
 
     async def receipts(self, app_id: int, account: Account) -> tuple[Receipt, ...]:
         kept = await self.holdings.store.settlement(app_id, account)
@@ -150,54 +162,45 @@ class Tower:
     async def troubles(self) -> list[Alert]:
         """Why the tower cannot be relied on now. One sound node is enough."""
         await self.holdings.probe()
-        served = any(node.sound for node in self.nodes.all)
-        nodes = self.nodes.tasks.alerts() if served else self.nodes.alerts(patient=False)
-        return [*nodes, *self._own_alerts(), *self._faults.values()]
+        chain = self.chain
+        served = any(one.answering and not chain.stale_at(one) for one in chain.sources)
+        of_nodes = chain.tasks.alerts() if served else chain.alerts(patient=False)
+        return [*of_nodes, *self._own_alerts(), *self._faults.values()]
 
     def _own_alerts(self) -> list[Alert]:
-        behind = [alert for watcher in self.watchers.values() for alert in watcher.alerts()]
-        return [*filter(None, [self.holdings.trouble]), *behind]
+        return [*filter(None, [self.holdings.trouble]), *self.watcher.alerts()]
 
     async def run(self) -> None:
         await self.load()
-        tasks, running = self.nodes.tasks, []
-        for node, watcher in self.watchers.items():
-            for app_id in (app_id for app_id, due in self.holdings.games.items() if due):
-                watcher.schedule(app_id)
-            running.append(tasks.start(f"the reading of {node.client.url}", watcher.follow))
-            running.append(tasks.start(f"the tending of games on {node.client.url}", watcher.work))
+        self.chain.follow()
+        tending = self.chain.tasks.start("the tending of games", self.watcher.work)
         try:
-            await tasks.run_to_end("the raising of alerts", self._raise_own_alerts)
+            await self.chain.tasks.run_to_end("the raising of alerts", self._raise_own_alerts)
         finally:
-            await stop(*running)
+            await stop(tending)
 
     async def _raise_own_alerts(self) -> None:
         alerts: list[Alert] = []
         while True:
-            count = self.nodes.changed.count
-            if self.nodes.genesis_hash:
-                with suppress(sqlite3.Error):
-                    await self.holdings.pin(self.nodes.genesis_hash)
+            count = self.chain.changed.count
+            with suppress(sqlite3.Error):
+                await self.holdings.pin(self.chain.belief.anchor)
             if self.holdings.trouble:
                 await self.holdings.probe()
-            before, alerts = alerts, [*self.nodes.alerts(), *self._own_alerts()]
+            before, alerts = alerts, [*self.chain.alerts(), *self._own_alerts()]
             self._raise(alerts, before)
-            await self.nodes.changed.after(count)
+            await self.chain.changed.after(count)
 
     def _alerts(self, app_id: int) -> list[Alert]:
-        standings = (watcher.standings.get(app_id) for watcher in self.watchers.values())
-        return [alert for standing in standings if standing for alert in standing.alerts]
+        return list(self.watcher.standings.get(app_id, Standing()).alerts)
 
     async def _tended(self, app_id: int, before: tuple[Alert, ...]) -> None:
-        watchers, alerts = self.watchers.values(), self._alerts(app_id)
-        self._raise(alerts, list(before))
+        self._raise(alerts := self._alerts(app_id), list(before))
         self._faults.pop(app_id, None)
         if fault := next((alert for alert in alerts if alert.kind in _OWN_FAULTS), None):
             self._faults[app_id] = fault
-        # On one node's word, a liar could have the tower throw its receipts away.
-        if all(app_id in watcher.ended for watcher in watchers):
-            for watcher in watchers:
-                watcher.ended.remove(app_id)
+        if self.watcher.has_ended(app_id):
+            self.chain.unwatch([app_key(app_id)])
             await self.holdings.forget(app_id)
             log.info("game %s has ended, and is forgotten", short_id(app_id))
 

@@ -22,7 +22,7 @@ async def play_fair(wallet: Core) -> None:
     async with watching(wallet, FAIR) as watcher, watcher.following():
         while True:
             await _take_offers(wallet)
-            await wallet.node.info(after=wallet.info.height)
+            await wallet.chain.check(after=wallet.info.height)
 
 
 async def _take_offers(wallet: Core) -> None:

@@ -12,7 +12,7 @@ import click
 from mano.channel.apps import WINDOW, Status
 from mano.channel.invitation import Invitation
 from mano.channel.replies import NodeInfo
-from mano.channel.versions import NEWEST_PROTOCOL, UPGRADE
+from mano.channel.versions import NEWEST_PROTOCOL
 from mano.host.servers import Hosted, hosting, upgrade, url_of
 from mano.rules.errors import ManoError
 from mano.rules.text import counted
@@ -32,11 +32,6 @@ from mano.wallet.terminal.screen import Screen
 Serve = Callable[[], AbstractAsyncContextManager[Hosted]]
 
 COUNT_SECONDS = 1
-_OLD_CHAIN = (
-    f"This chain is on protocol 1. {UPGRADE}. Games in flight go on. It cannot be undone, and a "
-    "follower that runs an older mano will stop while still serving, "
-    "so that wallets and towers behind it would miss claims."
-)
 
 
 @click.command()
@@ -68,7 +63,7 @@ _OLD_CHAIN = (
     metavar="SECONDS",
     help="For a new chain. A claim stays open for 240 blocks.",
 )
-@click.option("--upgrade", "upgrades", is_flag=True, help="Upgrade an older chain without asking.")
+@click.option("--upgrade", is_flag=True, expose_value=False, hidden=True)
 @ntfy_option
 @home_option
 @json_option
@@ -77,7 +72,6 @@ def host(
     names: tuple[str, ...],
     data: Path | None,
     block_time: str,
-    upgrades: bool,
     ntfy: str | None,
     home: Path | None,
     as_json: bool,
@@ -99,27 +93,26 @@ def host(
             page=page,
             ntfy=ntfy,
         )
-        hosted = _host(screen, folder, serve, names, upgrades, as_json)
+        hosted = _host(screen, folder, serve, names, as_json)
         run(hosted, "the node, the relay and the tower to stop")
 
 
 @asynccontextmanager
 async def _up_to_date(
-    screen: Screen, folder: Path, serve: Serve, upgrades: bool
+    screen: Screen, folder: Path, serve: Serve
 ) -> AsyncIterator[tuple[Hosted, NodeInfo]]:
-    """An old chain is served while the question waits, since games on it may be in flight."""
+    """An old chain is upgraded unasked: it is play money, and its games in flight go on."""
     while True:
         async with serve() as hosted:
             async with NodeClient(hosted.url) as node:
                 info = await node.info()
-            if old := info.protocol < NEWEST_PROTOCOL:
-                screen.tell(_OLD_CHAIN)
-                upgrades = upgrades or (screen.attended and await screen.agrees("Upgrade it?"))
-                screen.tell("Upgrading." if upgrades else "`mano host --upgrade` upgrades it.")
-                screen.tell()
-            if not (old and upgrades):
+            if info.protocol == NEWEST_PROTOCOL:
                 yield hosted, info
                 return
+        screen.tell(
+            f"Upgrading this chain to protocol {NEWEST_PROTOCOL}. Its players need this mano."
+        )
+        screen.tell()
         await upgrade(folder)
 
 
@@ -133,9 +126,9 @@ def _page(screen: Screen, folder: Path) -> Path | None:
 
 
 async def _host(
-    screen: Screen, folder: Path, serve: Serve, names: Sequence[str], upgrades: bool, as_json: bool
+    screen: Screen, folder: Path, serve: Serve, names: Sequence[str], as_json: bool
 ) -> None:
-    async with _up_to_date(screen, folder, serve, upgrades) as (hosted, info):
+    async with _up_to_date(screen, folder, serve) as (hosted, info):
         hosts = names or _shared_addresses(hosted.node.host)
         urls = [url_of(host, hosted.node.port) for host in hosts]
         invitations = [Invitation(url, info.genesis_hash) for url in urls]

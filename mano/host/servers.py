@@ -14,8 +14,7 @@ from mano.service.runtime.endpoints import LOOPBACK, Endpoint
 from mano.service.runtime.tasks import alongside
 
 FEE = 60_000
-"""Of a new chain. Friends stake 1 or 2 ZBC: at a lower fee the larger pot would repay a cheat for
-filling a window, and at a higher one the fees of a long game could pass the smaller stake."""
+"""Of a new chain. Friends stake 1 ZBC, which the fees of the longest game must not pass."""
 
 
 @dataclass(frozen=True)

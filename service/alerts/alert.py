@@ -50,6 +50,8 @@ class Alert:
     """It is raised again whenever this rises."""
     topic: str = ""
     """What tells it from others of its kind, such as a node's URL."""
+    delay: int = 0
+    """The chain's, which has put `deadline` off. That alone makes it no new alert."""
 
     @classmethod
     def of_need(
@@ -72,11 +74,12 @@ class Alert:
     ) -> "Alert":
         left = None if deadline is None else deadline - info.height
         stage = sum(left is not None and left <= at * app.pace for at in REMINDERS)
-        return cls(kind, text, account, app.id, info.height, deadline, stage)
+        return cls(kind, text, account, app.id, info.height, deadline, stage, delay=app.delay)
 
     @property
     def subject(self) -> str:
-        return f"{self.app_id} {self.kind} {self.account} {self.deadline} {self.topic}".rstrip()
+        due = self.deadline and self.deadline - self.delay
+        return f"{self.app_id} {self.kind} {self.account} {due} {self.topic}".rstrip()
 
     def __str__(self) -> str:
         return self.message if self.app_id is None else f"{short_id(self.app_id)}: {self.message}"

@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Protocol
 
 import aiohttp
 
@@ -10,12 +11,12 @@ from mano.channel.accounts import Account
 from mano.channel.apps import App, Status
 from mano.channel.blocks import Block
 from mano.channel.entries import AccountEntry
-from mano.channel.feed import HEARTBEAT_SECONDS, Feed, Update, Watch
+from mano.channel.feed import HEARTBEAT_SECONDS
 from mano.channel.genesis import Genesis
+from mano.channel.proofs import BlockProof, Handover, Handovers, ProofRequest, Reading
 from mano.channel.receipts import Receipt, ReceiptList
 from mano.channel.replies import MAX_PAGE as MAX_PAGE
 from mano.channel.replies import (
-    BlockSummary,
     Effect,
     FaucetOrder,
     FaucetPayment,
@@ -38,6 +39,8 @@ from mano.channel.shapes import Form, decode
 from mano.channel.transactions import Transaction
 from mano.rules.unknown import UnknownGame
 from mano.service.chain.jsonclient import TIMEOUT, JsonClient
+from mano.service.chain.nodeapi import NextReading
+from mano.service.chain.reach import Reach
 
 LONGEST_WAIT = 10.0
 """Seconds for which a node holds `/node/info?after=` before it answers with no new block."""
@@ -45,7 +48,7 @@ PAGE_SECONDS = 60.0
 """A page of blocks can be 16 MiB of hex, and the link slow."""
 STAKES_AMONG = 20
 """A game's stakes are its first two transactions, but for joins that failed."""
-UPDATE_BYTES = 8 * 1024 * 1024
+FRAME_BYTES = 8 * 1024 * 1024
 
 
 class NodeClient(JsonClient):
@@ -58,24 +61,40 @@ class NodeClient(JsonClient):
         timeout = TIMEOUT if after is None else TIMEOUT + LONGEST_WAIT
         return await self.ask(NodeInfo, "/node/info", query=query, timeout=timeout)
 
+    async def read(self, request: ProofRequest) -> Reading:
+        timeout = TIMEOUT if request.after is None else TIMEOUT + LONGEST_WAIT
+        return await self.ask(Reading, "/proofs", request.to_json(), timeout=timeout)
+
     @asynccontextmanager
-    async def feed(self) -> AsyncIterator[Feed]:
+    async def feed(self, since: int) -> AsyncIterator[NextReading]:
+        async def next_reading() -> Reading:
+            async with self._dialling(HEARTBEAT_SECONDS + TIMEOUT):
+                message = await socket.receive()
+            if message.type is not aiohttp.WSMsgType.TEXT:
+                raise self._unreachable("its feed has closed")
+            with self._reading():
+                return decode(Reading, message.data, "the node's header")
+
         async with self._dialling(TIMEOUT) as session:
             socket = await session.ws_connect(
-                f"{self.url}{self.prefix}/feed",
-                max_msg_size=UPDATE_BYTES,
+                f"{self.url}{self.prefix}/feed?since={since}",
+                max_msg_size=FRAME_BYTES,
                 timeout=aiohttp.ClientWSTimeout(ws_close=0.1),
             )
         async with socket:
-            yield _FeedSocket(self, socket)
+            yield next_reading
+
+    async def handovers(self, after: int) -> tuple[Handover, ...]:
+        """The first few that lead on from the set with this serial."""
+        return (await self.ask(Handovers, "/handovers", query={"after": after})).handovers
+
+    async def block_proof(self, height: int) -> BlockProof:
+        return await self.ask(BlockProof, f"/blocks/{height}/proof")
 
     async def genesis(self, timeout: float = TIMEOUT) -> Genesis:
         reply = await self.ask(GenesisReply, "/genesis", timeout=timeout)
         with self._reading():
             return Genesis.decode(reply.genesis)
-
-    async def last_block_timestamp(self) -> int:
-        return (await self.ask(BlockSummary, "/blocks/latest")).timestamp
 
     async def raw_blocks(self, after: int, limit: int = MAX_PAGE) -> list[bytes]:
         """The next encoded blocks above a height, of which the node has said it has some."""
@@ -101,9 +120,10 @@ class NodeClient(JsonClient):
     async def app(self, app_id: int) -> App | None:
         return await self._find(App, f"/apps/{app_id}")
 
-    async def receipts(self, app_id: int) -> tuple[Receipt, ...]:
-        """Those of the standing or applied claim, or the moves of a game played on chain."""
-        return (await self.ask(ReceiptList, f"/apps/{app_id}/receipts")).receipts
+    async def receipts(self, app_id: int, seq: int | None = None) -> tuple[Receipt, ...]:
+        """Those of a claim, or the moves of a game played on chain: at that length, or now."""
+        query = None if seq is None else {"seq": seq}
+        return (await self.ask(ReceiptList, f"/apps/{app_id}/receipts", query=query)).receipts
 
     async def claims(self, app_id: int) -> list[PastClaim]:
         """Those that have stood, in order. Each was longer than the last, so two pages hold all."""
@@ -203,18 +223,17 @@ class NodeClient(JsonClient):
         return (await self.ask(FaucetPayment, "/dev/faucet", order)).transaction_hash
 
 
-class _FeedSocket:
-    def __init__(self, node: NodeClient, socket: aiohttp.ClientWebSocketResponse) -> None:
-        self._node, self._socket = node, socket
+class Dial(Protocol):
+    def __call__(self, url: str, reach: Reach = ..., /) -> NodeClient: ...
 
-    async def send(self, watch: Watch) -> None:
-        async with self._node._dialling(TIMEOUT):
-            await self._socket.send_json(watch.to_json())
 
-    async def receive(self) -> Update:
-        async with self._node._dialling(HEARTBEAT_SECONDS + TIMEOUT):
-            message = await self._socket.receive()
-        if message.type is not aiohttp.WSMsgType.TEXT:
-            raise self._node._unreachable("its feed has closed")
-        with self._node._reading():
-            return decode(Update, message.data, "the node's update")
+@asynccontextmanager
+async def node_clients() -> AsyncIterator[Dial]:
+    """A maker of clients, which are all closed at the end of the block."""
+    async with AsyncExitStack() as stack:
+
+        def dial(url: str, reach: Reach = Reach.MACHINE) -> NodeClient:
+            stack.push_async_callback((client := NodeClient(url, reach)).close)
+            return client
+
+        yield dial

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import socket
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager, suppress
 from ipaddress import ip_address
@@ -20,6 +21,7 @@ from mano.channel.replies import (
 )
 from mano.channel.shapes import Form, parse_json
 from mano.channel.urls import parse_url
+from mano.service.chain.reach import Reach, reach_of_host
 
 TIMEOUT = 15.0
 
@@ -63,8 +65,9 @@ class JsonClient:
     prefix = ""
     max_reply_bytes = 64 * 1024 * 1024
 
-    def __init__(self, url: str) -> None:
-        self.url = parse_url(url)
+    def __init__(self, url: str, reach: Reach = Reach.MACHINE) -> None:
+        """It dials nothing closer than its `reach`, wherever the URL's name leads."""
+        self.url, self._reach = parse_url(url), reach
         self._proxy = proxy_for(self.url)
         self._session: aiohttp.ClientSession | None = None
 
@@ -116,7 +119,11 @@ class JsonClient:
     @asynccontextmanager
     async def _dialling(self, timeout: float) -> AsyncIterator[aiohttp.ClientSession]:
         if self._session is None:
-            self._session = aiohttp.ClientSession(proxy=self._proxy, middlewares=[_no_redirect])
+            self._session = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(socket_factory=self._socket),
+                proxy=self._proxy,
+                middlewares=[_no_redirect],
+            )
         try:
             async with asyncio.timeout(timeout):
                 yield self._session
@@ -127,6 +134,12 @@ class JsonClient:
             raise self._unreachable("the proxy refused, or its URL is wrong") from None
         except (aiohttp.ClientError, OSError) as error:
             raise self._unreachable(cause_of(getattr(error, "os_error", error))) from None
+
+    def _socket(self, target: aiohttp.AddrInfoType) -> socket.socket:
+        family, kind, protocol, _, address = target
+        if not self._proxy and reach_of_host(address[0]) < self._reach:
+            raise OSError("its name leads into this machine or its network")
+        return socket.socket(family, kind, protocol)
 
     def _read(self, status: int, data: bytes) -> Json:
         try:

@@ -20,12 +20,12 @@ Bytes are hex, a list of parts to join, or `{"repeat": part, "times": n}`.
 
 from collections import deque
 
+from mano.channel.appbytes import decode_app, encode_app
 from mano.channel.blocks import Block
 from mano.channel.genesis import Genesis
 from mano.channel.signatures import Signer
 from mano.channel.transactions import Transaction
 from mano.node.chain.batch import Batch
-from mano.node.ledger.encoding import decode_app, encode_app
 from mano.rules.errors import ManoError
 
 

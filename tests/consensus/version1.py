@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import replace
 
 from mano.channel.accounts import AccountKind
+from mano.channel.appbytes import encode_app
 from mano.channel.apps import OFFER_LIFETIME, WINDOW, App
 from mano.channel.binary import i64, sha3, u32
 from mano.channel.blocks import Entry, encode_entry
@@ -20,7 +21,6 @@ from mano.channel.bodies import (
 from mano.channel.replies import Effect
 from mano.channel.transactions import MAX_BODY_BYTES, OWNERLESS, TIMESTAMP_TOLERANCE, WITHDRAWAL
 from mano.node.chain.batch import Batch
-from mano.node.ledger.encoding import encode_app
 from mano.rules.boards.connect_four import ConnectFour
 from mano.rules.boards.gomoku import Gomoku
 from tests.channel.foreign import ForeignSigner, signer_of

@@ -14,6 +14,7 @@ from urllib.parse import quote
 from mano.channel.accounts import parse_address
 from mano.channel.agreements import Agreement
 from mano.channel.amounts import format_amount, parse_amount
+from mano.channel.appbytes import decode_app, encode_app, stored_app
 from mano.channel.apps import WINDOW, App, pace_for
 from mano.channel.binary import Reader
 from mano.channel.blocks import Block
@@ -29,7 +30,6 @@ from mano.channel.replies import Effect
 from mano.channel.shapes import decode, parse_json
 from mano.channel.topics import parse_topic
 from mano.channel.transactions import Transaction
-from mano.node.ledger.encoding import decode_app, encode_app, stored_app
 from mano.node.ledger.execution import execute
 from mano.node.storage.encryption import unseal
 from mano.rules.errors import ManoError

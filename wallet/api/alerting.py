@@ -66,7 +66,6 @@ class Alerting:
                 await self._watch.watcher.catch_up()
                 await self._outwait_silence(alarm)
                 await self._watch.watcher.flush()
-                await self._core.nodes.date_last_block()
             finally:
                 standing = self._watch.alerts(patient=False) + (
                     my_turns(self._watch.views()) if turns else []

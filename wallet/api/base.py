@@ -17,7 +17,7 @@ from mano.wallet.api.friends import Friends
 from mano.wallet.api.handle import GameHandle
 from mano.wallet.api.history import History, first_of
 from mano.wallet.api.spending import Spending
-from mano.wallet.api.views.risks import overstake
+from mano.wallet.api.views.risks import fee_warning
 from mano.wallet.api.views.seat import SeatView
 from mano.wallet.api.watching import Watching
 from mano.wallet.play import stakes
@@ -107,7 +107,7 @@ class BaseWallet:
 
     async def _stake(self, quote: Quote, force: bool) -> Transaction:
         """Nobody sees this quote, so what a person would be warned of is refused."""
-        if not force and (danger := overstake(quote)):
+        if not force and (danger := fee_warning(quote)):
             raise ManoError(f"{danger} Only force=True stakes it.", "unsound_stake")
         await self.confirm(sent := await self.spend(quote, force=force))
         return sent

@@ -2,6 +2,7 @@
 
 from mano.channel.invitation import Invitation
 from mano.channel.replies import NodeInfo
+from mano.channel.trust import Anchor
 from mano.rules.errors import ManoError
 from mano.wallet.play.chains import switch_chain
 from mano.wallet.play.core import Core
@@ -23,15 +24,28 @@ class ChainAccess:
 
     @property
     def node_error(self) -> ManoError | None:
-        return self._core.nodes.leader.error
+        return self._core.chain.error
+
+    @property
+    def stale(self) -> ManoError | None:
+        """Why the chain may have gone further than the wallet shows."""
+        return self._core.chain.stale
 
     @property
     def genesis_hash(self) -> bytes | None:
         """Of the chain that the wallet belongs to, once it has met one."""
-        return self._core.nodes.genesis_hash
+        return self._core.chain.genesis_hash
 
     def invitation(self, app_id: int) -> Invitation:
-        return Invitation(self._core.node.url, self.info.genesis_hash, app_id)
+        chain = self._core.chain
+        node = min(chain.named, key=lambda source: source is not chain.leader).client
+        return Invitation.to(
+            node.url, chain.belief.anchor or Anchor(self.info.genesis_hash), app_id
+        )
+
+    def heed(self, invitation: Invitation) -> None:
+        """Before any node is asked: a link may tell of validators that have retired."""
+        self._core.chain.learn(invitation.anchor)
 
     async def faucet(self, amount: int = PLAY_MONEY) -> bytes:
         """Ask a development chain for play money, and give the payment's hash to `confirm`."""
@@ -43,6 +57,6 @@ class ChainAccess:
 
     async def switch(self, node: str, *, force: bool = False) -> bytes:
         """Move to this node's chain, unless that leaves a game unwatched. Open the wallet anew."""
-        info = await self._core.platform.node(node).info()
-        await switch_chain(self._core, info, force=force)
-        return info.genesis_hash
+        genesis = await self._core.platform.node(node).genesis()
+        await switch_chain(self._core, genesis.hash, force=force)
+        return genesis.hash

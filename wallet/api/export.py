@@ -6,6 +6,7 @@ from dataclasses import replace
 from mano.channel.gamefile import GameFile
 from mano.channel.replies import Unreachable
 from mano.rules.errors import ManoError
+from mano.service.chain.lookups import moves_of
 from mano.wallet.play.core import Core, match_id
 from mano.wallet.play.provenance import stakes_of
 from mano.wallet.store.archive import Archive
@@ -25,7 +26,7 @@ async def game_file(core: Core, id_text: str) -> GameFile:
 async def _with_node(core: Core, id_text: str) -> GameFile:
     info, app = await core.check_node(), await core.find_app(id_text)
     terms, stakes = app.terms(), None
-    file = GameFile(info.genesis_hash, app.id, await core.node.receipts(app.id))
+    file = GameFile(info.genesis_hash, app.id, await moves_of(core.chain, app))
     with suppress(ManoError):  # The moves are worth having, even from a node that proves nothing.
         stakes = await stakes_of(core, app)
     if core.store.genesis_of(app.id) == info.genesis_hash:

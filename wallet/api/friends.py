@@ -115,4 +115,4 @@ class Friends:
         return await rematch.uncross(self._core, app_id, force)
 
     def _names(self) -> Names:
-        return Names(self._core.store, self._core.nodes.genesis_hash)
+        return Names(self._core.store, self._core.chain.genesis_hash)

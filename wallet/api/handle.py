@@ -80,10 +80,10 @@ class GameHandle:
     async def settle(self) -> Transaction:
         """File once, now: the result, an override, a claim of abandon, or a close."""
         first, *closes = await actions.settlements_now(self._seat)
-        await self._core.nodes.submit(first)
+        await self._core.chain.submit(first)
         for close in closes:
             with suppress(ManoError):  # The view goes on saying that it is due.
-                await self._core.nodes.submit(close)
+                await self._core.chain.submit(close)
         return first
 
     def agreement_effect(self) -> str:

@@ -58,7 +58,7 @@ class History:
         games = {game.app.id: game for game in kept}
         game = games[match_id(digits, list(games))]
         app, receipts = game.app, self._archive().receipts(game.app.id)
-        if len(receipts) < _length(app):
+        if len(receipts) < app.length:
             with suppress(Unreachable):
                 await core.check_node()
                 receipts = await core.node.receipts(app.id)
@@ -74,7 +74,7 @@ class History:
         mine = core.node.apps(player=core.account, newest_first=True)
         apps = await first_of(most, (app async for app in mine if app.ended))
         with suppress(sqlite3.OperationalError):
-            unended = set(core.store.app_ids(unended_under=core.nodes.genesis_hash))
+            unended = set(core.store.app_ids(unended_under=core.chain.genesis_hash))
             await note_missed_claims(core, unseen := [app for app in apps if app.id in unended])
             for app in unseen:
                 core.store.amend(app.id, ended=True)
@@ -90,7 +90,7 @@ class History:
         with suppress(sqlite3.Error):
             for app in apps:
                 archive.keep(app)
-                if len(archive.receipts(app.id)) < _length(app):
+                if len(archive.receipts(app.id)) < app.length:
                     archive.keep_receipts(app.id, await self._core.node.receipts(app.id))
 
     def _archive(self) -> Archive:
@@ -98,7 +98,7 @@ class History:
 
     @property
     def _genesis_hash(self) -> bytes:
-        return self._core.nodes.genesis_hash or b""
+        return self._core.chain.genesis_hash or b""
 
     def _played(self, apps: list[App], entries: tuple[AccountEntry, ...]) -> tuple[Played, ...]:
         """The newest first, as the apps are."""
@@ -119,8 +119,3 @@ async def first_of(most: int | None, apps: AsyncIterator[App]) -> list[App]:
         if len(found) == most:
             break
     return found
-
-
-def _length(app: App) -> int:
-    """How many of its moves the chain holds."""
-    return app.claim.final_seq if app.claim else app.seq

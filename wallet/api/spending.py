@@ -39,6 +39,6 @@ class Spending:
         """Those that were made from a page and have not ended, whichever run served it."""
         store, found = self._core.store, set[int]()
         with suppress(sqlite3.Error):
-            unended = store.app_ids(unended_under=self._core.nodes.genesis_hash)
+            unended = store.app_ids(unended_under=self._core.chain.genesis_hash)
             found = {app_id for app_id in unended if store.record(app_id).offered_by_page}
         return found

@@ -13,7 +13,7 @@ from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.wallet import Quote
 from mano.wallet.api.base import BaseWallet
-from mano.wallet.api.views.risks import CROSSING, overstake, stake_warnings
+from mano.wallet.api.views.risks import CROSSING, fee_warning, stake_warnings
 
 MOST_QUOTES = 16
 
@@ -52,7 +52,7 @@ class Quotes:
             "payable": left >= 0,
             "affordable": quote.affordable,
             "warnings": stake_warnings(quote, info, self._in_tab) + crossing,
-            "overstake": overstake(quote),
+            "fee_warning": fee_warning(quote),
         }
 
     async def accept(self, name: str, force: bool) -> tuple[Quote, Transaction]:

@@ -125,7 +125,7 @@ async def settlements_now(seat: Seat) -> list[Transaction]:
 
 
 def _without_patience(seat: Seat) -> Decision:
-    decision, behind = seat.decision, seat.core.nodes.behind
+    decision, behind = seat.decision, seat.core.chain.stale
     if decision.close and not decision.filing:
         return decision
     if obstacle := decision.claim_obstacle:
@@ -184,5 +184,6 @@ def resign(seat: Seat, *, withdraw: bool) -> Transaction | None:
         core.store.amend(app.id, resigned=True)
     seat.resigning = True
     seat.review()
-    draft = drafts.withdrawal if offer else drafts.concession
-    return core.sign(draft(app, core.info.timestamp)) if seat.decision.sends else None
+    date = core.info.timestamp
+    draft = drafts.withdrawal(app, date) if offer else drafts.concession(app, seat.number, date)
+    return core.sign(draft) if seat.decision.sends else None

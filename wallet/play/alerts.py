@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from mano.service.alerts.alert import REMINDERS, Alert
-from mano.service.chain.nodehealth import GRACE_BLOCKS
+from mano.service.chain.health import GRACE_BLOCKS
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Part, Trouble
 from mano.wallet.play.seat import Seat
@@ -21,7 +21,7 @@ _TROUBLES = {
 
 def wallet_alerts(core: Core, failures: Mapping[int, Exception], patient: bool) -> list[Alert]:
     found = [
-        *core.nodes.alerts(patient=patient),
+        *core.chain.alerts(patient=patient),
         *core.tasks.alerts(),
         *_of_troubles(core, core.troubles),
     ]

@@ -31,7 +31,7 @@ class Bookkeeper:
     ) -> None:
         core = self._core
         # A node that once gave a height far ahead must not hide the opponent's silence for ever.
-        height = record.moved_height if core.nodes.behind else core.info.height
+        height = record.moved_height if core.chain.stale else core.info.height
         if record.ended != app.ended or record.moved_height > height:
             moved_height = min(record.moved_height, height)
             core.store.amend(app.id, ended=app.ended, moved_height=moved_height)

@@ -10,14 +10,14 @@ from typing import Self
 from mano.channel.accounts import Account
 from mano.channel.apps import App, Status, app_id_of, short_id
 from mano.channel.bodies import JoinApp, decode_body
-from mano.channel.replies import Effect, NodeInfo, Progress, TransactionStatus, Unreachable
+from mano.channel.replies import Effect, NodeInfo, Progress, Unreachable
 from mano.channel.transactions import Transaction, sign_transaction
 from mano.channel.versions import UPGRADE
 from mano.rules.errors import ManoError
 from mano.rules.text import listed, quoted
 from mano.service.alerts.supervisor import Supervisor
-from mano.service.chain.nodes import CheckedNode, Nodes, unended_apps
-from mano.service.chain.proofs import prove_effect
+from mano.service.chain import lookups
+from mano.service.chain.view import VerifiedView
 from mano.service.runtime.database import is_damage
 from mano.service.runtime.tasks import Notifier, now
 from mano.wallet.play.events import Event, Part, SetAside, Troubles
@@ -56,26 +56,33 @@ class Core:
         self.withdrawn: set[int] = set()
         self._suspect = False
         self._set_aside: str | None = None
-        genesis_hash, height = self.store.pinned_chain() or (None, 0)
-        nodes = [platform.node(url) for url in self.settings.nodes]
-        self.nodes = Nodes(nodes, genesis_hash, height, self._heard, advice=_OTHER_CHAIN)
+        self.chain = VerifiedView(
+            [platform.node(url) for url in self.settings.nodes],
+            self.store.pinned_chain(),
+            platform.node,
+            tell=self._heard,
+            date=platform.date,
+            advice=_OTHER_CHAIN,
+            changed=self.changed,
+        )
         self._report_disk()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *exception: object) -> None:
-        await self.nodes.close()
+        await self.chain.close()
         await self.platform.close()
 
     @property
     def info(self) -> NodeInfo:
-        """The node's last answer, with all that the genesis fixes taken from the genesis."""
-        return self.nodes.info
+        """Where the chain stands, by the last block that is believed."""
+        return self.chain.info
 
     @property
     def node(self) -> WalletNodeApi:
-        return self.nodes.lead
+        """For lists and history. Nothing is signed on what it says."""
+        return self.chain.leader.client
 
     @property
     def unlocked(self) -> bool:
@@ -97,26 +104,23 @@ class Core:
 
     @property
     def _infos(self) -> list[NodeInfo]:
-        return [node.info for node in self.nodes.all if node.info]
+        return [source.said for source in self.chain.named if source.said]
 
     async def check_node(self, after: int | None = None) -> NodeInfo:
         """Ask the node where it stands, and refuse one that is on another chain."""
-        info = await self.nodes.check(after)
+        info = await self.chain.check(after)
         self.refresh_store_and_settings()
         return info
 
     def refresh_store_and_settings(self) -> None:
-        """After each answer of the node: mend the store, note the height, and re-read settings."""
-        store, info, seen = self.store, self.info, self.nodes.seen
+        """After each reading: mend the store, note what was proved, and re-read settings."""
+        store = self.store
         store.disk.mend(self._suspect)
         self._suspect = False
         self._report_disk()
         with self.storing(self.troubles):
-            pinned = store.pinned_chain()
-            if pinned and pinned[0] != info.genesis_hash:
+            if not self._keep_anchor():
                 return  # The wallet has moved to another chain, whose settings are not for this.
-            if pinned != (info.genesis_hash, seen):
-                (store.saw_height if pinned else store.pin_chain)(info.genesis_hash, seen)
             if not store.disk.fault:
                 self.troubles.end(Part.STORE)
         try:
@@ -126,6 +130,21 @@ class Core:
         else:
             self.troubles.end(Part.SETTINGS)
 
+    def _keep_anchor(self) -> bool:
+        """Other processes may have seen more, or less. Say whether the chain is still pinned."""
+        store, belief = self.store, self.chain.belief
+        if store.pinned_chain() != belief.anchor:
+            with store.writing():
+                if (stored := store.pinned_chain()) is None:
+                    store.pin_chain(self.info.genesis_hash)
+                elif stored.genesis_hash != self.info.genesis_hash:
+                    return False
+                else:
+                    self.chain.learn(stored)
+                if belief.anchor and belief.anchor != stored:
+                    store.keep_anchor(belief.anchor)
+        return True
+
     async def follow_settings(self) -> None:
         """Take up the nodes that they name, for ever. By the clock: the old one may be dead."""
         while True:
@@ -133,7 +152,7 @@ class Core:
             with suppress(
                 ManoError, OSError
             ):  # `refresh_store_and_settings` tells of settings that are damaged.
-                await self.nodes.change_to(
+                await self.chain.change_to(
                     [*map(self.platform.node, self.platform.settings().nodes)]
                 )
 
@@ -166,7 +185,6 @@ class Core:
             self.troubles.begin(Part.NODE, error, url)
         else:
             self.troubles.end(Part.NODE, url)
-        self.changed.notify()
 
     def withdraw(self, app_id: int) -> None:
         """Rule 9. It concedes nothing, and a failing disk is a reason the more to send it."""
@@ -175,7 +193,7 @@ class Core:
             self.store.amend(app_id, withdrawing=True)
 
     async def balance(self) -> int:
-        return await self.node.balance(self.account)
+        return (await lookups.account_of(self.chain, self.account)).balance
 
     async def waiting_outlays(self) -> list[Outlay]:
         """The payments and stakes that are not in a block yet."""
@@ -189,10 +207,10 @@ class Core:
         return waiting
 
     async def unended_apps(self) -> list[App]:
-        return list((await unended_apps(self.node, self.account)).values())
+        return await lookups.unended_apps(self.chain, self.account)
 
     async def app(self, app_id: int) -> App:
-        app = await self.node.app(app_id)
+        app = await lookups.app_of(self.chain, app_id)
         if app is None:
             raise ManoError(f"there is no game {short_id(app_id)} on this chain", "unknown_app")
         return app
@@ -230,13 +248,13 @@ class Core:
         while True:
             try:
                 height = self.info.height
-                status = await self._status(transaction_hash)
+                status = await lookups.status_of(self.chain, transaction_hash)
                 if status.status is Progress.CONFIRMED:
                     break
                 lost = status.status is Progress.NOT_FOUND
                 # Of several nodes, the one that says that it waits there may be lying.
-                if resend and (lost or self.nodes.several):
-                    await self.nodes.submit(resend)
+                if resend and (lost or self.chain.sources[1:]):
+                    await self.chain.submit(resend)
                 elif lost:
                     raise ManoError(f"the node dropped the transaction: {status.reason}", "dropped")
                 await self.check_node(after=height)
@@ -254,19 +272,6 @@ class Core:
                 f"{cause}; {'its fee was charged' if paid else 'it cost nothing'}", reason
             )
         return status.block_height or 0
-
-    async def _status(self, transaction_hash: bytes) -> TransactionStatus:
-        """The furthest that any node has it. Of several, one that says where has to prove it."""
-
-        async def ask(node: CheckedNode[WalletNodeApi]) -> TransactionStatus:
-            said = await node.client.status(transaction_hash)
-            if said.status is Progress.CONFIRMED and self.nodes.several:
-                await prove_effect(node, transaction_hash, said)
-            return said
-
-        furthest_first = Progress.CONFIRMED, Progress.MEMPOOL, Progress.NOT_FOUND
-        answers = await self.nodes.ask_all(ask)
-        return min(answers, key=lambda said: furthest_first.index(said.status))
 
     async def _why_not(self, sent: Transaction | None, reason: str) -> str:
         """A race for an offer can be lost through nobody's fault, so it is told in plain words."""

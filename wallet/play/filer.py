@@ -4,9 +4,10 @@ import sqlite3
 from collections.abc import Awaitable, Callable
 
 from mano.channel.apps import App
+from mano.channel.bodies import CloseApp
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
-from mano.service.chain.nodes import LOST_RACE
+from mano.service.chain.nodeapi import LOST_RACE
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Part, Sending, Sent, Troubles
 from mano.wallet.safety import drafts
@@ -86,9 +87,9 @@ class Filer:
         core, height = self._core, self._core.info.height
         try:
             if self._sent.get(transaction.hash) != height:
-                await core.nodes.submit(transaction)
+                await core.chain.submit(transaction)
         except ManoError as error:
-            races = _LOST_CLOSE if event.kind is Sending.CLOSE else LOST_RACE
+            races = _LOST_CLOSE if transaction.type == CloseApp.TYPE else LOST_RACE
             return None if error.reason in races else error
         if transaction.hash not in self._sent:
             core.report(event)
@@ -107,13 +108,13 @@ class Filer:
             due.append((self._sign(drafts.settlement(filing)), event))
         if decision.close:
             due.append((self._sign(drafts.close(app, decision.close)), Sent(app.id, Sending.CLOSE)))
-        for wanted, draft, kind in (
-            (decision.withdraw, drafts.withdrawal, Sending.WITHDRAWAL),
-            (decision.concede, drafts.concession, Sending.CONCESSION),
-            (decision.claim_timeout, drafts.timeout_claim, Sending.TIMEOUT),
-        ):
-            if wanted:
-                due.append((self._sign(draft(app, date)), Sent(app.id, kind)))
+        if decision.withdraw:
+            due.append((self._sign(drafts.withdrawal(app, date)), Sent(app.id, Sending.WITHDRAWAL)))
+        if decision.concede:
+            concession = drafts.concession(app, self._core.seat_in(app), date)
+            due.append((self._sign(concession), Sent(app.id, Sending.CONCESSION)))
+        if decision.claim_timeout:
+            due.append((self._sign(drafts.timeout_claim(app, date)), Sent(app.id, Sending.TIMEOUT)))
         if decision.move_pending and (move := self._app_move(app)):
             due.append((move, Sent(app.id, Sending.MOVE, app.seq + 1)))
         return due
@@ -131,7 +132,7 @@ class Filer:
             move, transaction = core.store.signed_move(app.id, seq) or (None, None)
             # A node that is behind may not show that the old one was played.
             stale = transaction and drafts.expired(transaction.timestamp, date)
-            if move is not None and (transaction is None or (stale and not core.nodes.behind)):
+            if move is not None and (transaction is None or (stale and not core.chain.stale)):
                 transaction = core.sign(drafts.app_move(app, move, date))
                 core.store.keep_app_move(app.id, seq, transaction)
         return transaction

@@ -1,6 +1,6 @@
 """All that the core needs of the world: of a machine, a browser or a simulation alike.
 
-The clock is the event loop's, and the core reads no other.
+Every wait is timed by the event loop's clock.
 """
 
 from collections.abc import AsyncIterator, Callable
@@ -8,14 +8,16 @@ from contextlib import AbstractAsyncContextManager
 from typing import Protocol, TypeVar
 
 from mano.channel.accounts import Account
+from mano.channel.apps import App, Status
 from mano.channel.entries import AccountEntry
 from mano.channel.frames import Frame
 from mano.channel.receipts import Receipt
-from mano.channel.replies import PastClaim, TransactionStatus
+from mano.channel.replies import PastClaim
 from mano.channel.signatures import Signer
 from mano.channel.transactions import Transaction
 from mano.rules.game import Secrets
-from mano.service.chain import nodes
+from mano.service.chain.nodeapi import NodeApi
+from mano.service.chain.reach import Reach
 from mano.wallet.store.database import Disk
 from mano.wallet.store.settings import Settings
 
@@ -28,8 +30,16 @@ class KeySource(Protocol):
     def secrets(self, genesis_hash: bytes, app_id: int, client_text: str = "") -> Secrets: ...
 
 
-class WalletNodeApi(nodes.NodeApi, Protocol):
-    async def status(self, transaction_hash: bytes) -> TransactionStatus: ...
+class WalletNodeApi(NodeApi, Protocol):
+    """With what nothing is signed on."""
+
+    def apps(
+        self,
+        *,
+        status: Status | None = None,
+        player: Account | None = None,
+        newest_first: bool = False,
+    ) -> AsyncIterator[App]: ...
     async def faucet(self, account: Account, amount: int) -> bytes: ...
     def entries(self, account: Account) -> AsyncIterator[AccountEntry]: ...
     async def claims(self, app_id: int) -> list[PastClaim]: ...
@@ -64,11 +74,14 @@ class Platform(Protocol):
     def settings(self) -> Settings:
         """As they are now. It is asked on every block."""
 
-    def node(self, url: str) -> WalletNodeApi: ...
+    def node(self, url: str, reach: Reach = ...) -> WalletNodeApi: ...
 
     def tower(self, url: str) -> TowerApi: ...
 
     def relay(self, url: str, app_id: int) -> AbstractAsyncContextManager[RelaySocket]: ...
+
+    def date(self) -> float:
+        """The time of day. It may be wrong, so it only says whether a block is old."""
 
     async def think(self, work: Callable[[], T]) -> T:
         """Do slow work, such as a bot's, without holding up the event loop."""

@@ -6,7 +6,7 @@ from contextlib import suppress
 from mano.channel.apps import App
 from mano.channel.stakes import Stakes
 from mano.rules.errors import ManoError
-from mano.service.chain.proofs import prove_stakes
+from mano.service.chain.lookups import signed_stakes
 from mano.wallet.play.core import Core
 from mano.wallet.store.archive import Archive
 
@@ -18,9 +18,7 @@ async def stakes_of(core: Core, app: App) -> Stakes:
         if kept := Archive(core.store, genesis_hash).stakes(app.id):
             kept.require(genesis_hash, app)
             return kept
-    stakes, *_ = await core.nodes.ask_all(
-        lambda node: prove_stakes(node.client, genesis_hash, app), linger=False
-    )
+    stakes = await signed_stakes(core.chain, app)
     if stakes.join:
         with suppress(sqlite3.Error):
             Archive(core.store, genesis_hash).keep_stakes(stakes)

@@ -100,7 +100,7 @@ async def _withdraw(core: Core, offer: App) -> bool:
     try:
         await require_proof(core, offer)
         withdrawal = core.sign(drafts.withdrawal(offer, core.info.timestamp))
-        await core.nodes.submit(withdrawal)
+        await core.chain.submit(withdrawal)
         await core.confirm(withdrawal.hash, withdrawal)
     except ManoError as error:
         if (await core.app(offer.id)).status is not Status.OPEN:

@@ -4,6 +4,7 @@
 nudges, so that a slow one holds up no other.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from mano.channel.apps import OPENING_DELAY, App
@@ -18,7 +19,8 @@ from mano.wallet.play.events import Agreed, Moved, Part, Troubles
 from mano.wallet.play.filer import Filer
 from mano.wallet.play.journal import Journal, Overtaken
 from mano.wallet.play.links import Links
-from mano.wallet.safety.decide import decide
+from mano.wallet.play.mygames import Shown
+from mano.wallet.safety.branches import decide_among
 from mano.wallet.safety.situation import AutoMove, Decision, Doubt, Obstacle, Situation
 
 FLUSH_SECONDS = 5
@@ -34,7 +36,7 @@ class Seat:
         """The player has resigned here, so even a seat that only looks sends that."""
         self.begun: App | None = None
         """The game as it was first shown started. Its terms are those that I play by."""
-        self._claimed: Transcript | None = None
+        self._versions: Sequence[Shown] = [Shown(app)]
         self._impatient_at: int | None = None
         self._bot = Bot(core, self.review)
         self._close_wait = CloseWait(core, lambda: (self.app, self.decision), self.review)
@@ -96,9 +98,10 @@ class Seat:
     def awaits_choice(self) -> bool:
         return self.links.caught_up and not (self.decision.obstacle or self.decision.auto_move)
 
-    async def observe(self, app: App, claimed: Transcript | None, balance: int) -> None:
+    async def observe(self, versions: Sequence[Shown], balance: int) -> None:
         """Take in the game as the chain has it now."""
-        self.app, self._claimed, self.balance = app, claimed, balance
+        self._versions, self.balance = versions, balance
+        self.app = app = min((shown.app for shown in versions), key=lambda one: one.ended)
         disproved = self.begun and not app.fits(self.begun)
         if disproved or self._db is not self.core.store.disk.db:
             await self.close()
@@ -138,12 +141,14 @@ class Seat:
         self.record = record = self.journal.record if self.started else core.store.record(app.id)
         if record != before:
             self.troubles.end(Part.STORE)
-        last, self.decision = self.decision, (decision := decide(self._situation()))
+        chosen, decision = decide_among(list(map(self._situation, self._versions)))
+        app, claimed = self._versions[chosen].app, self._versions[chosen].claimed
+        last, self.decision, self.app = self.decision, decision, app
         self._bookkeeper.report_news(app, before, last, decision)
         self._bookkeeper.keep(app, self.begun, record, decision, self.links.caught_up)
         if decision.transcript is None:
             return True
-        claimed = self._claimed if app.channel else None
+        claimed = claimed if app.channel else None
         with suppress(Overtaken):
             if claimed:
                 self.journal.note_fork(claimed)
@@ -178,25 +183,25 @@ class Seat:
         if why:
             core.report(Moved(self.app.id, seq, why, self.game.describe_move(position, move)))
 
-    def _situation(self) -> Situation:
+    def _situation(self, shown: Shown) -> Situation:
         core, record, autonomy, links = self.core, self.record, self.autonomy, self.links
         transcript = self.transcript if self.started else None
         impatient = transcript is not None and self._impatient_at == transcript.seq
         able = transcript is None or not self._bot.has_no_move(transcript.position)
         mine = self.agreements.mine if transcript else None
         return Situation(
-            app=self.app,
+            app=shown.app,
             seat=self.number,
             height=core.info.height,
             balance=self.balance,
             fee=core.info.min_fee,
             transcript=transcript,
-            claimed=self._claimed,
+            claimed=shown.claimed,
             secrets=self.secrets if autonomy.acts and able else None,
             signed_seq=core.store.signed_seq(self.app.id),
             silent_blocks=self.silent_blocks,
             patience=0 if impatient else autonomy.patience,
-            node_behind=core.nodes.behind is not None and not impatient,
+            node_behind=core.chain.stale is not None and not impatient,
             doubt=record.doubt,
             caught_up=links.caught_up,
             replies=links.replies,

@@ -11,18 +11,19 @@ from mano.channel.amounts import UNITS_PER_ZBC, format_amount
 from mano.channel.apps import WINDOW, App, Status, pace_for, short_id
 from mano.channel.bodies import Body, CreateApp, JoinApp, SendZBC
 from mano.channel.names import stake_message
-from mano.channel.recipients import may_be_mistyped, unknown_address
+from mano.channel.recipients import unknown_address
 from mano.channel.replies import Unreachable
 from mano.channel.transactions import OWNERLESS, Transaction
 from mano.rules.errors import ManoError
 from mano.rules.game import Game
 from mano.rules.unknown import UnknownGame
-from mano.service.chain.proofs import prove_terms
+from mano.service.chain.lookups import has_account
 from mano.wallet.play.core import Core, needs_upgrade, why_closed
 from mano.wallet.play.provenance import stakes_of
 from mano.wallet.safety.drafts import Draft
-from mano.wallet.safety.reserve import fees_to_keep, longest_stall, safe_pot, worst_case_fees
+from mano.wallet.safety.reserve import fees_to_keep, longest_stall, worst_case_fees
 from mano.wallet.safety.situation import Doubt
+from mano.wallet.safety.staking import spending_obstacle
 from mano.wallet.store.database import Outlay
 from mano.wallet.store.names import Names
 
@@ -56,18 +57,9 @@ class Quote:
         return self.body.opponent if isinstance(self.body, CreateApp) else None
 
     @property
-    def safe_pot(self) -> int:
-        return safe_pot(self.fee, self.window // WINDOW)
-
-    @property
     def longest_stall(self) -> int:
         """The blocks for which a stalling opponent could hold the stake."""
         return longest_stall(self.game, self.window, channel=self.channel) if self.game else 0
-
-    @property
-    def unsafe(self) -> bool:
-        """Whether the pot is worth more than it costs to keep an override off the chain."""
-        return self.game is not None and 2 * self.amount > self.safe_pot
 
     @property
     def fees_pass_stake(self) -> bool:
@@ -116,7 +108,9 @@ async def quote_payment(core: Core, recipient: Account, amount: int) -> Quote:
 
 
 async def _addressed(core: Core, quote: Quote, to: Account | None) -> Quote:
-    return replace(quote, doubted=to) if to and await may_be_mistyped(to, core.node) else quote
+    """Where no checksum vouches for an address, only its past on the chain can."""
+    is_sure = to is None or to.has_checksum or await has_account(core.chain, to)
+    return quote if is_sure else replace(quote, doubted=to)
 
 
 async def quote_offer(
@@ -147,9 +141,10 @@ async def quote_join(core: Core, app: App) -> Quote:
 
 
 async def require_proof(core: Core, app: App) -> None:
-    """A stake rests only on terms that were signed for this chain, whatever a node says."""
-    if core.nodes.several:
-        await core.nodes.ask_all(lambda node: prove_terms(node, app), linger=False)
+    """A stake rests on terms that the chain holds and a player signed, whatever a list says."""
+    if not app.fits(await core.app(app.id)):
+        message = f"a node has given game {short_id(app.id)} other terms than the chain has"
+        raise ManoError(f"{message}: stop using it", "node_inconsistent")
     await stakes_of(core, app)
 
 
@@ -189,6 +184,18 @@ async def _quote_stake(
     return Quote(body, None, stake, info.min_fee, balance, kept, worst_case, game, channel, window)
 
 
+def _require_sure_view(core: Core, *, is_stake: bool) -> None:
+    chain = core.chain
+    if obstacle := spending_obstacle(
+        is_stake=is_stake,
+        proved=chain.belief.proved,
+        play_money=chain.info.dev,
+        stale=chain.stale,
+        conflict=chain.conflict,
+    ):
+        raise obstacle
+
+
 async def spend(core: Core, quote: Quote, force: bool = False) -> Transaction:
     """Send what was quoted. It counts once `Core.confirm` has seen it in a block."""
     transaction = await sign_quote(core, quote, force)
@@ -199,8 +206,9 @@ async def spend(core: Core, quote: Quote, force: bool = False) -> Transaction:
 async def sign_quote(core: Core, quote: Quote, force: bool) -> Transaction:
     quote.require_sure_address(force)
     info = await core.check_node()
-    if core.nodes.behind:
-        raise core.nodes.behind
+    if core.chain.stale and info.block_time:
+        info = await core.check_node(after=info.height)  # It may only just have been started.
+    _require_sure_view(core, is_stake=quote.game is not None)
     # While the player thought it over, another may have joined, or another command spent.
     if isinstance(quote.body, JoinApp):
         await _require_free_seat(core, quote.body.app_id)
@@ -222,7 +230,7 @@ async def send_quote(core: Core, quote: Quote, transaction: Transaction) -> None
     """Raises `Unreachable` if it cannot be known whether the node has it."""
     for tries_left in reversed(range(SEND_TRIES)):
         try:
-            await core.nodes.submit(transaction)
+            await core.chain.submit(transaction)
             break
         except Unreachable:
             if not tries_left:

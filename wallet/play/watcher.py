@@ -2,19 +2,18 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
 from mano.channel.apps import App
-from mano.channel.receipts import Receipt
+from mano.channel.replies import Unreachable
 from mano.service.alerts.alert import Alert
-from mano.service.chain.tracker import Snapshot, Tracker
-from mano.service.chain.worstcase import Shown
 from mano.service.runtime.tasks import alongside, stop
 from mano.wallet.play.alerts import seat_alerts, wallet_alerts
 from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Ended, Part
+from mano.wallet.play.mygames import MyGames, Shown, Snapshot
 from mano.wallet.play.provenance import require_own_chain
 from mano.wallet.play.seat import Seat
 from mano.wallet.store.archive import Archive
@@ -33,14 +32,8 @@ class Watcher:
         self.balance = 0
         self.failures: dict[int, Exception] = {}
         """Games that could not be looked at, and why."""
-        games = None if only is None else [only]
-        self._tracker = Tracker(core.nodes, core.account, games, self._held, self._known)
+        self._games = MyGames(core, only, self._known)
         self._showing = asyncio.Lock()
-
-    def _held(self, app_id: int) -> Sequence[Receipt]:
-        with self.core.storing(self.core.troubles):
-            return self.core.store.receipts(app_id)
-        return ()
 
     def _known(self, app_id: int) -> App | None:
         if (seat := self.seats.get(app_id)) and seat.begun:
@@ -51,26 +44,27 @@ class Watcher:
 
     async def look(self) -> None:
         """Show each seat the chain as it is."""
-        await self._show(await self._tracker.look())
+        await self._show(await self._games.look())
         if self.only in self.failures:
             raise self.failures[self.only]
 
     async def follow(self) -> None:
-        """Look at every block, for ever. A write or a filing that failed does not wait for one."""
+        """Look at every block, for ever. A read, write or filing that failed waits for none."""
         async with alongside(self.core.follow_settings()):
-            await self._show(await self._tracker.look_patiently())
+            await self._show(await self._games.look_patiently())
             async with alongside(self._retry()):
                 while True:
-                    await self._show(await self._tracker.look_patiently(wait=True))
+                    await self._show(await self._games.look_patiently(wait=True))
 
     async def _retry(self) -> None:
         def failing() -> bool:
             troubles = [self.core.troubles, *(seat.troubles for seat in self.seats.values())]
-            return any(Part.STORE in each or Part.FILING in each for each in troubles)
+            unread = any(isinstance(why, Unreachable) for why in self.failures.values())
+            return unread or any(Part.STORE in each or Part.FILING in each for each in troubles)
 
         while await self.core.changed.until(failing):
             await asyncio.sleep(RETRY_SECONDS)
-            await self._show(await self._tracker.look_patiently())
+            await self._show(await self._games.look_patiently())
 
     @asynccontextmanager
     async def following(self) -> AsyncIterator[None]:
@@ -80,7 +74,6 @@ class Watcher:
             yield
         finally:
             await stop(task)
-            await self._tracker.close()
 
     async def _show(self, snapshot: Snapshot) -> None:
         async with self._showing:
@@ -96,17 +89,18 @@ class Watcher:
             self.failures = failures
         self.core.changed.notify()
 
-    async def _show_game(self, shown: Shown) -> None:
-        app = shown.app
-        if app.id not in self.seats:
-            await require_own_chain(self.core, app)
-            self.seats[app.id] = Seat(self.core, app, self.autonomy)
-        seat = self.seats[app.id]
-        await seat.observe(app, shown.claimed, self.balance)
+    async def _show_game(self, versions: list[Shown]) -> None:
+        first = versions[0].app
+        if first.id not in self.seats:
+            await require_own_chain(self.core, first)
+            self.seats[first.id] = Seat(self.core, first, self.autonomy)
+        seat = self.seats[first.id]
+        await seat.observe(versions, self.balance)
+        app = seat.app
         if app.claim or app.result:
             with suppress(sqlite3.Error):
                 Archive(self.core.store, self.core.info.genesis_hash).keep(app)
-        if app.ended and self.only is None:
+        if self.only is None and all(shown.app.ended for shown in versions):
             del self.seats[app.id]
             await seat.close()
             self.core.report(Ended(app, seat.number))
@@ -120,7 +114,7 @@ class Watcher:
     @property
     def knows_all(self) -> bool:
         """Whether a game that raises no alert now can be taken to need nothing."""
-        return self._caught_up() and self.core.nodes.answering
+        return self._caught_up() and self.core.chain.answering
 
     def alerts(self, *, patient: bool = True) -> list[Alert]:
         """All that stand. Without patience, a node or a filing is given no time to come right."""
@@ -131,7 +125,7 @@ class Watcher:
         await asyncio.gather(*(seat.flush() for seat in self.seats.values()))
 
     async def close(self) -> None:
-        await self._tracker.close()
+        self._games.close()
         await asyncio.gather(*(seat.close() for seat in self.seats.values()))
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from mano.channel.apps import App, Status
 from mano.channel.replay import Transcript
+from mano.channel.versions import PROOFS
 from mano.wallet.safety.closing import can_close, gives_me_the_pot, with_closing
 from mano.wallet.safety.doubt import doubt_after, is_collecting, may_be_behind, present_doubt
 from mano.wallet.safety.forks import ending_in_own_move, take_in_claim
@@ -50,8 +51,9 @@ def _for_a_seat(now: Situation, transcript: Transcript | None) -> Decision:
         )
     if now.resigned:
         # Rule 7: a seat that has resigned defends nothing and claims nothing.
-        concede = not now.app.channel and may_concede(now.app, now.seat)
-        needs = (Need.FEE,) if concede and now.balance < now.fee else ()
+        on_chain = not now.app.channel and may_concede(now.app, now.seat)
+        concede = on_chain or (now.app.channel and now.protocol >= PROOFS)
+        needs = (Need.FEE,) if on_chain and now.balance < now.fee else ()
         obstacle = Obstacle.RESIGNED
         return Decision(
             transcript, now.doubt, obstacle, concede=concede, needs=needs, claim_obstacle=obstacle

@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from mano.channel.agreements import Agreement
 from mano.channel.apps import App
 from mano.channel.bodies import AppMove, Body, ClaimAppTimeout, CloseApp, ResignApp, SettleApp
+from mano.channel.pays import payouts
 from mano.channel.replay import Transcript
+from mano.channel.signatures import SIGNATURE_BYTES
 from mano.channel.transactions import TIMESTAMP_TOLERANCE, WITHDRAWAL
 
 LIVE_COPIES = 2
@@ -36,7 +38,10 @@ def withdrawal(app: App, now: int) -> Draft:
     return Draft(ResignApp(app.id), _shared_date(now), WITHDRAWAL)
 
 
-def concession(app: App, now: int) -> Draft:
+def concession(app: App, seat: int, now: int) -> Draft:
+    """In a channel it signs the pot over, for which the ledger reads no agreement."""
+    if app.channel:
+        return Draft(CloseApp(app.id, payouts(app.stake, 1 - seat), bytes(SIGNATURE_BYTES)), 0)
     return Draft(ResignApp(app.id), _shared_date(now), b"concede")
 
 

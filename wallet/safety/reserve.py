@@ -4,14 +4,6 @@ from mano.channel.apps import App
 from mano.rules.game import Game
 from mano.wallet.safety.drafts import LIVE_COPIES
 
-FEES_TO_FILL_A_WINDOW = 7_680
-"""The least that it costs to keep an override out of every block. docs/protocol.md has the sum."""
-
-
-def safe_pot(fee: int, pace: int = 1) -> int:
-    """Above this, a cheat gains by paying for full blocks until a false claim is paid."""
-    return fee * FEES_TO_FILL_A_WINDOW * pace
-
 
 def worst_case_fees(game: Game, fee: int, seq: int = 0, *, channel: bool = True) -> int:
     """The most that a seat pays to see a game through, once the chain shows `seq` moves of it.

@@ -6,15 +6,18 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import astuple, dataclass, replace
+from functools import lru_cache
 from typing import Protocol, get_type_hints
 
 from mano.channel.agreements import Agreement
 from mano.channel.apps import App, short_id
+from mano.channel.binary import Malformed
 from mano.channel.gamefile import GameFile
 from mano.channel.receipts import Receipt
 from mano.channel.replay import Transcript
 from mano.channel.shapes import decode
 from mano.channel.transactions import Transaction
+from mano.channel.trust import Anchor
 from mano.rules.errors import ManoError
 from mano.service.runtime.database import Schema
 from mano.wallet.safety.situation import AutoMove, Doubt
@@ -83,6 +86,10 @@ SCHEMA = Schema(
                              offered BLOB NOT NULL, joined BLOB NOT NULL,
                              PRIMARY KEY (genesis_hash, app_id));
         CREATE TABLE file (only INTEGER PRIMARY KEY CHECK (only = 1), identity TEXT NOT NULL)
+        """,
+        """
+        ALTER TABLE chain DROP COLUMN height;
+        CREATE TABLE anchors (genesis_hash BLOB PRIMARY KEY, anchor TEXT NOT NULL)
         """,
     ),
     single_file=True,
@@ -159,6 +166,7 @@ class Record:
     """Rises with each change of the receipts, so that another process knows to read them again."""
 
 
+_anchor = lru_cache(maxsize=1)(Anchor.stored)
 _COLUMNS = get_type_hints(Record)
 
 
@@ -209,17 +217,22 @@ class WalletStore:
             self._db.execute("BEGIN IMMEDIATE")
             yield
 
-    def pinned_chain(self) -> tuple[bytes, int] | None:
-        """The genesis hash that this wallet plays under, and the height last believed there."""
-        row = self._db.execute("SELECT genesis_hash, height FROM chain").fetchone()
-        return row and (row[0], row[1])
+    def pinned_chain(self) -> Anchor | None:
+        """The chain that this wallet plays on, with all that has been proved of it."""
+        query = "SELECT genesis_hash, anchor FROM chain LEFT JOIN anchors USING (genesis_hash)"
+        row = self._db.execute(query).fetchone()
+        try:
+            return row and _anchor(*row)
+        except Malformed:
+            return Anchor(row[0])  # It is damaged, and must keep no claim from its answer.
 
-    def pin_chain(self, genesis_hash: bytes, height: int) -> None:
-        self._db.execute("REPLACE INTO chain VALUES (1, ?, ?)", (genesis_hash, height))
+    def pin_chain(self, genesis_hash: bytes) -> None:
+        self._db.execute("REPLACE INTO chain VALUES (1, ?)", (genesis_hash,))
 
-    def saw_height(self, genesis_hash: bytes, height: int) -> None:
-        query = "UPDATE chain SET height = ?2 WHERE genesis_hash = ?1 AND height != ?2"
-        self._db.execute(query, (genesis_hash, height))
+    def keep_anchor(self, anchor: Anchor) -> None:
+        self._db.execute(
+            "REPLACE INTO anchors VALUES (?, ?)", (anchor.genesis_hash, anchor.to_text())
+        )
 
     def remember_settings(self, genesis_hash: bytes, settings: Settings) -> None:
         query = "REPLACE INTO left_chains VALUES (?, ?)"

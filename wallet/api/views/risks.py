@@ -42,15 +42,9 @@ def _closed_tab(info: NodeInfo) -> str:
     return f"A closed tab or a locked phone is away. {tower}, and nothing moves for you."
 
 
-def overstake(quote: Quote) -> str | None:
-    """The warning for a stake that is too large, or too small, for this chain's fee."""
-    pot, stake = format_amount(2 * quote.amount), format_amount(quote.amount)
-    if quote.unsafe:
-        return (
-            f"This pot of {pot} is more than this chain's fee makes safe. For about "
-            f"{format_amount(quote.safe_pot)} in fees, a cheat could fill every block and keep "
-            "your answer to a false claim out."
-        )
+def fee_warning(quote: Quote) -> str | None:
+    """The warning for a stake that is too small for this chain's fee."""
+    stake = format_amount(quote.amount)
     if quote.fees_pass_stake:
         return (
             f"Fees can pass this stake of {stake}: the opponent can force "

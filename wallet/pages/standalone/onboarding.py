@@ -5,8 +5,10 @@ from collections.abc import Awaitable, Callable
 from mano.channel.binary import Json
 from mano.channel.names import parse_name
 from mano.channel.shapes import Shape
+from mano.channel.trust import Anchor
 from mano.rules.errors import ManoError
-from mano.service.chain.nodes import Nodes, unended_apps
+from mano.service.chain.lookups import account_of, has_account
+from mano.service.chain.view import VerifiedView
 from mano.wallet.pages.requests import REQUEST
 from mano.wallet.platform.browser.disk import BrowserDisk
 from mano.wallet.platform.browser.platform import BrowserNodeClient
@@ -33,11 +35,11 @@ class _Words(Shape):
 
 class Onboarding:
     def __init__(
-        self, vault: Vault, disk: BrowserDisk, node: BrowserNodeClient, genesis_hash: bytes
+        self, vault: Vault, disk: BrowserDisk, node: BrowserNodeClient, anchor: Anchor
     ) -> None:
-        self._vault, self._disk, self._node = vault, disk, node
+        self._vault, self._disk = vault, disk
         # It takes what kind of chain this is from the genesis that has the link's hash.
-        self._nodes = Nodes([node], genesis_hash, advice="ask your host for a new link")
+        self._chain = VerifiedView([node], anchor, advice="ask your host for a new link")
 
     async def step(self, body: Json) -> Json:
         """What the player has to do next, if anything. New words are stored before they show."""
@@ -45,7 +47,7 @@ class Onboarding:
         if not vault.words:
             if vault.sealed:
                 return {"step": "unlock", "unwritten": vault.unwritten}
-            if not (await self._nodes.check()).dev:
+            if not (await self._chain.check()).dev:
                 return {"step": "passphrase"}
             await vault.keep(new_words(), unwritten=True)
         return {"step": "words", "words": vault.words} if vault.unwritten else {"step": None}
@@ -81,14 +83,13 @@ class Onboarding:
         given = _Words.from_json(body, REQUEST)
         words, name = parse_words(given.words), parse_name(given.name)
         account = Keys(words).signer.account
-        if words != self._vault.words and not given.anyway:
-            await self._nodes.check()
-            if not await self._node.holding(account):
-                raise ManoError(
-                    "these words are unknown here: they have never had an account on this chain. "
-                    "They may be for another host or another wallet",
-                    "unknown_words",
-                )
+        is_old = words != self._vault.words
+        if is_old and not (given.anyway or await has_account(self._chain, account)):
+            raise ManoError(
+                "these words are unknown here: they have never had an account on this chain. "
+                "They may be for another host or another wallet",
+                "unknown_words",
+            )
         Names(WalletStore(self._disk), None).give(account, name)
         await self._disk.sync()
         await self._vault.keep(words, unwritten=False)
@@ -99,8 +100,7 @@ class Onboarding:
         vault = self._vault
         if vault.words or not vault.sealed:
             return False
-        await self._nodes.check()
-        return not await unended_apps(self._node, vault.sealed.account)
+        return not (await account_of(self._chain, vault.sealed.account)).games
 
 
 ROUTES: dict[str, Callable[[Onboarding, Json], Awaitable[Json]]] = {

@@ -98,9 +98,7 @@ class Worker:
         stored = Settings.parse(kept, "the settings") if kept else Settings(invitation.node)
         self._settings = replace(stored, towers=None)  # 0.2.0 stored the one that the node named.
         node = BrowserNodeClient(self._settings.node)
-        self._onboarding = onboarding.Onboarding(
-            self._vault, self._disk, node, invitation.genesis_hash
-        )
+        self._onboarding = onboarding.Onboarding(self._vault, self._disk, node, invitation.anchor)
         return {"node": self._settings.node, "invited_node": invitation.node}
 
     async def open(self, body: Json) -> Json:
@@ -111,10 +109,11 @@ class Worker:
         if _Opening.from_json(body, REQUEST).moved:
             self._settings = Settings(invitation.node, topic=self._settings.topic)
         if store.pinned_chain() is None:
-            store.pin_chain(invitation.genesis_hash, 0)
+            store.pin_chain(invitation.genesis_hash)
         wallet = BaseWallet(
             keys.signer.account, keys, BrowserPlatform(self._disk, lambda: self._settings)
         )
+        wallet.chain.heed(invitation)
         await wallet.chain.connect()
         with suppress(sqlite3.Error):
             await storage.keep({"settings": self._settings.to_text().encode()})

@@ -138,7 +138,7 @@ async function accepted(quote, verb) {
       "ul.warnings",
       quote.warnings.map((warning) => h("li", sentence(warning))),
     ),
-    quote.overstake && h("p.notice.bad", quote.overstake),
+    quote.fee_warning && h("p.notice.bad", quote.fee_warning),
     shortfall(quote),
   );
   return agreed ? ask("/stakes", { quote: quote.quote, force: !quote.affordable }) : {};

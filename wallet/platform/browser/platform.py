@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import time
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
@@ -11,12 +12,15 @@ from urllib.parse import urlencode
 
 from mano.channel import frames
 from mano.channel.binary import Json
-from mano.channel.feed import HEARTBEAT_SECONDS, Feed, Update, Watch
+from mano.channel.feed import HEARTBEAT_SECONDS
+from mano.channel.proofs import Reading
 from mano.channel.replies import Unreachable
 from mano.channel.shapes import decode
 from mano.channel.urls import parse_url
 from mano.service.chain.client import NodeClient
 from mano.service.chain.jsonclient import TIMEOUT, JsonClient
+from mano.service.chain.nodeapi import NextReading
+from mano.service.chain.reach import Reach
 from mano.service.chain.towerclient import TowerClient
 from mano.wallet.platform.browser import bridge
 from mano.wallet.store.database import Disk
@@ -30,7 +34,8 @@ _numbers = count()
 
 
 class _Fetcher(JsonClient):
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, reach: Reach = Reach.MACHINE) -> None:
+        """Where a name leads is known only to the browser, which has its own rules for that."""
         self.url, self._proxy = parse_url(url), None
 
     async def call(
@@ -54,10 +59,16 @@ class BrowserTowerClient(_Fetcher, TowerClient):
 
 class BrowserNodeClient(_Fetcher, NodeClient):
     @asynccontextmanager
-    async def feed(self) -> AsyncIterator[Feed]:
+    async def feed(self, since: int) -> AsyncIterator[NextReading]:
+        async def next_reading() -> Reading:
+            text = await line.wait(HEARTBEAT_SECONDS + TIMEOUT, "receive")
+            with self._reading():
+                return decode(Reading, text, "the node's header")
+
         async with _line(self._unreachable) as line:
-            await line.wait(TIMEOUT, "connect", f"{parse_url(self.url, 'ws')}{self.prefix}/feed")
-            yield _FeedSocket(self, line)
+            address = f"{parse_url(self.url, 'ws')}{self.prefix}/feed?since={since}"
+            await line.wait(TIMEOUT, "connect", address)
+            yield next_reading
 
 
 @dataclass(frozen=True)
@@ -73,6 +84,9 @@ class BrowserPlatform:
             address = f"{url}/v1/apps/{app_id}"
             await line.wait(TIMEOUT, "connect", address, frames.SUBPROTOCOL)
             yield _RelaySocket(line)
+
+    def date(self) -> float:
+        return time.time()
 
     async def think(self, work: Callable[[], T]) -> T:
         """A worker has no threads. No bot thinks for more than a small part of a window."""
@@ -116,17 +130,3 @@ class _RelaySocket:
 
     async def recv(self) -> frames.Frame:
         return frames.decode_frame(await self.line.wait(None, "receive"))
-
-
-@dataclass(frozen=True)
-class _FeedSocket:
-    node: BrowserNodeClient
-    line: _Line
-
-    async def send(self, watch: Watch) -> None:
-        await self.line.wait(None, "send", json.dumps(watch.to_json()))
-
-    async def receive(self) -> Update:
-        text = await self.line.wait(HEARTBEAT_SECONDS + TIMEOUT, "receive")
-        with self.node._reading():
-            return decode(Update, text, "the node's update")

@@ -1,6 +1,7 @@
 """The platform under an operating system: a folder, sockets and threads."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from mano.channel import frames
 from mano.channel.replies import Unreachable
 from mano.service.chain.client import NodeClient
 from mano.service.chain.jsonclient import JsonClient, cause_of, proxy_for
+from mano.service.chain.reach import Reach
 from mano.service.chain.towerclient import TowerClient
 from mano.wallet.platform.native.disk import FileDisk
 from mano.wallet.store.settings import Settings
@@ -29,7 +31,7 @@ class NativePlatform:
         self.settings = settings
         self.disk = FileDisk(home)
         self._clients: list[JsonClient] = []
-        self.node = cache(lambda url: self._opened(NodeClient(url)))
+        self.node = cache(lambda url, reach=Reach.MACHINE: self._opened(NodeClient(url, reach)))
         self.tower = cache(lambda url: self._opened(TowerClient(url)))
 
     def _opened(self, client: Client) -> Client:
@@ -52,6 +54,9 @@ class NativePlatform:
             )
         async with connection:
             yield _RelaySocket(connection)
+
+    def date(self) -> float:
+        return time.time()
 
     async def think(self, work: Callable[[], T]) -> T:
         return await asyncio.to_thread(work)

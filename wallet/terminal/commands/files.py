@@ -10,7 +10,8 @@ from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
 from mano.rules.errors import ManoError
 from mano.rules.text import counted
 from mano.service.chain.client import NodeClient
-from mano.service.chain.proofs import prove_stakes
+from mano.service.chain.lookups import app_of, moves_of, signed_stakes
+from mano.service.chain.view import VerifiedView
 from mano.service.runtime.eventloop import run
 from mano.service.runtime.textfiles import read_text
 from mano.wallet import Autonomy, Settings, Wallet
@@ -82,13 +83,13 @@ async def _from_node(url: str, id_text: str) -> GameFile:
     async with NodeClient(url) as node:
         if len(id_digits(id_text)) < 16:
             raise ManoError("with no wallet, give all 16 digits of the game's id", "bad_id")
-        app = await node.app(app_id_of(id_digits(id_text)))
-        if app is None:
+        info = await (chain := VerifiedView([node], None)).check()
+        if (app := await app_of(chain, app_id_of(id_digits(id_text)))) is None:
             raise ManoError(f"there is no game {id_text} on this chain", "unknown_app")
-        terms, info = app.terms(), await node.info()
-        receipts, stakes = (
-            await node.receipts(app.id),
-            await prove_stakes(node, info.genesis_hash, app),
+        terms, receipts, stakes = (
+            app.terms(),
+            await moves_of(chain, app),
+            await signed_stakes(chain, app),
         )
         return GameFile(info.genesis_hash, app.id, receipts, terms, (), app.result, stakes)
 
@@ -118,4 +119,4 @@ def import_file(call: Call, path: str, patience: int, no_last_resort: bool, no_w
             new = game.take_in(file)
         report_seat(call, game.view, {"imported": new}, f"Took in {counted(new, 'new receipt')}.")
 
-    run_with(call.wallet(Key.YES), take_in)
+    run_with(call, call.wallet(Key.YES), take_in)

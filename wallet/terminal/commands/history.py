@@ -125,6 +125,8 @@ def _look(call: Call, ask: Callable[[Wallet], Awaitable[T]]) -> T:
     async def look(wallet: Wallet) -> T:
         async with wallet:
             with awaiting_node():
-                return await ask(wallet)
+                found = await ask(wallet)
+            call.note_view(wallet.chain.stale)
+            return found
 
     return run(look(call.wallet(Key.NO)))

@@ -1,6 +1,6 @@
 """From an invitation to a wallet on its chain.
 
-A stranger wrote the invitation, and a node can lie about what a stake is. So a wallet that has a
+A stranger wrote the invitation, and a node can hold a claim back. So a wallet that has a
 node for that chain keeps it while it answers, and is always asked before it trusts a new one.
 """
 
@@ -19,8 +19,8 @@ from mano.wallet.terminal.commands.keys import create_wallet
 from mano.wallet.terminal.commands.options import Call, Key, awaiting_node
 
 _TRUST = (
-    "is trusted to tell the truth about stakes and claims, and its producer to put your "
-    "transactions in blocks."
+    "has to prove what it says, but it can hold news back, and its producer can leave your "
+    "transactions out."
 )
 
 

@@ -84,7 +84,7 @@ def join(call: Call, pasted: tuple[str, ...], **flags: bool) -> None:
     """
     text, how = as_seen(" ".join(pasted)), StakeFlags(**flags)
     if not Invitation.resembles(text):
-        run_with(call.wallet(Key.YES), lambda wallet: _join_by_id(call, wallet, text, how))
+        run_with(call, call.wallet(Key.YES), lambda wallet: _join_by_id(call, wallet, text, how))
         return
     invitation = Invitation.parse(text)
     run(_follow(call, wallet_for(call, invitation, how.yes), invitation, how))
@@ -92,9 +92,9 @@ def join(call: Call, pasted: tuple[str, ...], **flags: bool) -> None:
 
 async def _follow(call: Call, wallet: Wallet, invitation: Invitation, how: StakeFlags) -> None:
     async with wallet:
+        wallet.chain.heed(invitation)
         try:
-            with awaiting_node():
-                await wallet.chain.connect()
+            await call.connect(wallet)
         except Unreachable as error:
             other = f"; if you trust the invitation's, `mano config --node {invitation.node}`"
             hint = other * (invitation.node != call.settings().node)

@@ -104,7 +104,7 @@ def offer(
         created = await agree_to_stake(call, wallet, quote, _titled(wallet, game, opponent), how)
         await _follow_offer(call, wallet, quote, created, how)
 
-    run_with(call.wallet(Key.YES), make)
+    run_with(call, call.wallet(Key.YES), make)
 
 
 @click.command()

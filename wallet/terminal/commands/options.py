@@ -4,7 +4,7 @@ import asyncio
 import os
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import partial, wraps
 from pathlib import Path
@@ -116,6 +116,7 @@ class Call:
     screen: Screen
     """With `--json` it is standard error."""
     _typed_passphrase: str | None = None
+    _stale: Json = field(default_factory=dict)
 
     def settings(self) -> Settings:
         return Settings.load(self.home).overridden(self.node, self.relays, self.towers)
@@ -177,10 +178,21 @@ class Call:
         wallet.listen(self.screen.news)
         return wallet
 
+    async def connect(self, wallet: Wallet) -> None:
+        with awaiting_node():
+            await wallet.chain.connect()
+        self.note_view(wallet.chain.stale)
+
+    def note_view(self, stale: ManoError | None) -> None:
+        """Say at once if what follows may be out of date, and again in the result's JSON."""
+        if stale and not self._stale.get("stale"):
+            self.screen.warn(f"This may be out of date: {stale}.")
+        self._stale = {"stale": stale is not None, "stale_reason": stale and str(stale)}
+
     def report(self, value: Json, *lines: str) -> None:
         """Give a command's result, to a script or to a person."""
         if self.as_json:
-            print_json(value)
+            print_json(value | self._stale)
             return
         for line in lines:
             self.screen.tell(line)
@@ -213,7 +225,7 @@ def with_wallet(key: Key) -> Callable[[Callable[..., Awaitable[object]]], Callba
     def decorate(function: Callable[..., Awaitable[object]]) -> Callback:
         @wraps(function)
         def command(call: Call, **own: object) -> object:
-            return run_with(call.wallet(key), lambda wallet: function(call, wallet, **own))
+            return run_with(call, call.wallet(key), lambda wallet: function(call, wallet, **own))
 
         return with_call(command)
 
@@ -235,11 +247,10 @@ def awaiting_node() -> Iterator[None]:
         notice.cancel()
 
 
-def run_with(wallet: Wallet, work: Callable[[Wallet], Awaitable[object]]) -> object:
+def run_with(call: Call, wallet: Wallet, work: Callable[[Wallet], Awaitable[object]]) -> object:
     async def main() -> object:
         async with wallet:
-            with awaiting_node():
-                await wallet.chain.connect()
+            await call.connect(wallet)
             return await work(wallet)
 
     return run(main())

@@ -12,7 +12,7 @@ from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.service.chain.client import Unreachable
 from mano.wallet import Quote, Wallet
-from mano.wallet.api.views.risks import overstake, stake_warnings
+from mano.wallet.api.views.risks import fee_warning, stake_warnings
 from mano.wallet.terminal.commands.options import Call, spending_options, together
 from mano.wallet.terminal.commands.play import bot_option
 
@@ -49,7 +49,7 @@ async def ask_to_stake(
     quote.require_funds(how.force)
     for warning in stake_warnings(quote, wallet.chain.info):
         call.screen.tell(f"• {warning}")
-    if danger := overstake(quote):
+    if danger := fee_warning(quote):
         call.screen.warn(f"• {danger}")
     cost = f"{format_amount(quote.amount)} on {what}, for a fee of {format_amount(quote.fee)}"
     await call.screen.require_consent(f"Stake {cost}?", how.yes)

@@ -87,6 +87,7 @@ async def _watch(
             with suppress(asyncio.CancelledError):
                 async with alongside(*(_follow(call, one, autonomy, telling) for one in wallets)):
                     await asyncio.Future()
+        call.note_view(next(filter(None, (wallet.chain.stale for wallet in wallets)), None))
         games = [seat_summary(view) for wallet in wallets for view in wallet.games()]
         alerts = [
             alert.to_json() for one in wallets for alert in one.watch.alerts(patient=not once)

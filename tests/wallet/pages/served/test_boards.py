@@ -230,4 +230,4 @@ async def test_a_pot_that_the_fee_does_not_protect_is_warned_of(world, browser):
     await page.get_by_label("Stake, in ZBC").fill("50")
     await button(page, "Review the offer").click()
     await expect(page.get_by_role("dialog")).to_contain_text("This pot of 100 ZBC is more than")
-    await look(page, "overstake")
+    await look(page, "fee_warning")
