@@ -39,9 +39,7 @@ async def look_up(view: View, keys: Sequence[bytes]) -> list[Facts]:
 
 
 async def versions_of(view: View, app_id: int) -> list[App | None]:
-    found = await look_up(view, [app_key(app_id)])
-    apps = ((app_in(facts.values, app_id), facts.header.delay) for facts in found)
-    return [app and app.as_of(delay) for app, delay in apps]
+    return view.versions_in(await look_up(view, [app_key(app_id)]), app_id)
 
 
 async def app_of(view: View, app_id: int) -> App | None:

@@ -172,14 +172,18 @@ class VerifiedView(Generic[N]):
 
     def versions(self, app_id: int, *, sound_only: bool = False) -> list[App | None]:
         """Of a watched app, with its deadlines as heights of `info`."""
+        return self.versions_in(self.facts(app_key(app_id), sound_only=sound_only), app_id)
+
+    def versions_in(self, readings: Sequence[Facts], app_id: int) -> list[App | None]:
+        """One that cannot be read hides no other."""
         found, failure = list[App | None](), None
-        for facts in self.facts(app_key(app_id), sound_only=sound_only):
+        for facts in readings:
             try:
                 app = app_in(facts.values, app_id)
             except ManoError as error:
                 failure = error
                 continue
-            here = self.info.height if self.is_split else facts.header.height
+            here = self.info.height if self.is_split and self._info else facts.header.height
             if (app := app and app.as_of(here - facts.header.ticks)) not in found:
                 found.append(app)
         if failure and not found:

@@ -3,9 +3,6 @@
 import asyncio
 from collections import Counter
 from contextlib import asynccontextmanager
-from types import SimpleNamespace
-
-from msgspec.structs import replace
 
 from mano.channel.replies import Unreachable
 
@@ -15,7 +12,7 @@ HANGS = object()
 class Bent:
     """Each keyword names a request. It gives a function of the true answer, an error, or `HANGS`.
 
-    The function for `app` applies to the listed apps too. A bent `submit` never reaches the node.
+    The function for `apps` applies to each listed app. A bent `submit` never reaches the node.
     """
 
     def __init__(self, client, **bends):
@@ -38,28 +35,25 @@ class Bent:
         return request
 
     @asynccontextmanager
-    async def feed(self):
-        """With `feed=None` it has none. Else what is bent in `info` and `app` is bent here too."""
+    async def feed(self, since):
+        """With `feed=None` it has none. Else what is bent in `read` is bent here too."""
+
+        async def bent_reading():
+            reading, bend = await next_reading(), self.bends.get("read", lambda reading: reading)
+            if bend is HANGS:
+                await asyncio.Future()
+            if isinstance(bend, Exception):
+                raise bend
+            return bend(reading)
+
         self.asked["feed"] += 1
         if "feed" in self.bends:
             raise Unreachable("it has no feed", "node_unreachable")
-        async with self.client.feed() as feed:
-            yield SimpleNamespace(send=feed.send, receive=lambda: self._bent_update(feed))
-
-    async def _bent_update(self, feed):
-        update, bend = await feed.receive(), self.bends.get("info", lambda info: info)
-        if bend is HANGS:
-            await asyncio.Future()
-        if isinstance(bend, Exception):
-            raise bend
-        bend_app = self.bends.get("app", lambda app: app)
-        shown = {app.id: bend_app(app) for app in update.apps}
-        hidden = tuple(app_id for app_id, app in shown.items() if app is None)
-        apps = tuple(filter(None, shown.values()))
-        return replace(bend(update), apps=apps, unknown=update.unknown + hidden)
+        async with self.client.feed(since) as next_reading:
+            yield bent_reading
 
     async def apps(self, **query):
         self.asked["apps"] += 1
         async for app in self.client.apps(**query):
-            if app := self.bends.get("app", lambda app: app)(app):
+            if app := self.bends.get("apps", lambda app: app)(app):
                 yield app

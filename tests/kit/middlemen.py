@@ -51,7 +51,7 @@ class Censor:
 
     async def answer(self, request):
         body = await request.read()
-        if request.method == "POST":
+        if request.path.endswith("/transactions") and request.method == "POST":
             self.sent.append(body)
             if self.fate == "lose":
                 sent = Transaction.from_payload(await request.json())

@@ -48,7 +48,7 @@ def complete(coroutine):
 class DevChain(ExitStack):
     """A node as a process. With no block time, blocks come only from `mine`, or while `mining`."""
 
-    def __init__(self, folder, block_time=0, protocol=NEWEST_PROTOCOL, node="mano-node"):
+    def __init__(self, folder, block_time=0, protocol=NEWEST_PROTOCOL, node="mano-node", age=0):
         super().__init__()
         self.folder, self._names, self.block_time = folder, count(), block_time
         self.scope = self
@@ -56,7 +56,7 @@ class DevChain(ExitStack):
         self.data = "--data", folder / "node"
         genesis = create_chain(
             folder / "node",
-            int(time.time()),
+            int(time.time()) - age,
             {},
             dev=True,
             block_milliseconds=round(block_time * 1000),
@@ -135,8 +135,8 @@ class DevChain(ExitStack):
 
 
 class World(DevChain):
-    def __init__(self, folder, block_time=0, protocol=NEWEST_PROTOCOL):
-        super().__init__(folder, block_time=block_time, protocol=protocol)
+    def __init__(self, folder, **chain):
+        super().__init__(folder, **chain)
         self.relay = self.serve("mano-relay", "--data", folder / "relay", "--node", self.node.url)
 
     def tower(self, *options):

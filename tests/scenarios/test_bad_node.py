@@ -12,8 +12,10 @@ from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.watcher import sitting
 from mano.wallet.store.settings import Settings
 from tests.kit.inside import watch_once
+from tests.kit.liars import altered, false_state, false_values, hidden, over_http
 from tests.kit.middlemen import Censor, on_a_thread
 from tests.kit.programs import until
+from tests.kit.versions import on_version_1
 from tests.kit.world import FEE, ZBC, World, alternate, call
 
 OFFER = ("offer", "tic-tac-toe", "--stake", "1", "--yes")
@@ -54,18 +56,66 @@ def test_an_override_that_does_not_land_is_an_alert(world, table, alerts, fate):
         assert me.json("watch", "--once", *node)["alerts"][0]["kind"] == "not_filed"
 
 
-def test_once_sees_that_the_last_block_is_old(tmp_path):
-    def later(request, body):
-        stuck = {"timestamp": body.get("timestamp", 0) + 600}
-        return {**body, **stuck} if request.path.endswith("/info") else body
+def test_a_node_that_shows_an_offer_of_500_as_1_gets_no_stake(world):
+    creator, joiner = world.player(funds=600), world.player(funds=600)
+    with world.mining():
+        game_id = creator.json("offer", "tic-tac-toe", "--stake", 500, "--yes", "--detach")["id"]
+    for lie in false_values, false_state:
+        with between(world, edit=over_http(lie(altered(stake=ZBC)))) as node:
+            refusal = joiner.json("join", game_id, "--yes", "--detach", *node, status=1)
+        assert refusal["reason"] == "bad_proof" and "lies" in refusal["error"]
+    world.mine()
+    assert joiner.balance == 600 * ZBC
 
-    with World(tmp_path, block_time=15) as world, between(world, edit=later) as node:
-        [alert] = world.player(funds=0).json("watch", "--once", *node)["alerts"]
-    assert alert["kind"] == "node_stuck"
+
+def test_a_node_that_hides_a_claim_is_an_alert(world, table, alerts):
+    game_id, me, cheat = table
+    alternate(game_id, me, cheat, "a1 a2 b1")
+    cheat.file(cheat.transcript(game_id).prefix(2))
+    with between(world, edit=over_http(false_values(hidden))) as node:
+        me.start("watch", *node, *alerts.option)
+        assert alerts.wait_for(1)[0]["kind"] == "bad_proof"
+
+
+def test_every_command_says_that_a_halted_follower_is_behind_and_nothing_is_staked(world, table):
+    game_id, me, _ = table
+    follow = "--follow", world.node.url, "--genesis-hash", world.made["genesis_hash"]
+    with between(world, edit=lambda request, body: not halted and body) as (_, upstream):
+        halted, follow = False, ("--follow", upstream, *follow[2:])
+        follower = world.serve("mano-node", "run", "--data", world.path("follower"), *follow)
+        height = world.mine()
+        until(lambda: call(f"{follower.url}/api/v1/node/info")["height"] == height)
+        halted = True
+        world.mine(5)
+        assert me.json("balance").items() >= {"stale": False, "stale_reason": None}.items()
+        node = "--node", follower.url
+        looks = (
+            ["games"],
+            ["balance"],
+            ["lobby"],
+            ["history"],
+            ["show", game_id],
+            ["watch", "--once"],
+        )
+        for command in looks:
+            said = me.json(*command, *node)
+            assert said["stale"] and "is behind" in said["stale_reason"], command
+            done = me.run(*command, *node)
+            assert "This may be out of date" in done.stdout + done.stderr, command
+        assert me.json(*OFFER, *node, status=1)["reason"] == "node_behind"
+
+
+def test_once_sees_that_the_last_block_is_old(tmp_path):
+    with World(tmp_path, block_time=15, age=600) as world:
+        looked = world.player(funds=0).json("watch", "--once")
+    assert looked["stale"] and [alert["kind"] for alert in looked["alerts"]] == ["node_stuck"]
 
 
 def saying(**facts):
-    return lambda request, body: {**body, **facts} if request.path.endswith("/info") else body
+    def edit(request, body):
+        return body | {"info": body["info"] | facts} if body.get("info") else body
+
+    return edit
 
 
 async def test_an_override_pays_the_fee_of_the_genesis_whatever_the_node_says(world, table):
@@ -80,24 +130,26 @@ async def test_an_override_pays_the_fee_of_the_genesis_whatever_the_node_says(wo
     assert me.balance == before - FEE
 
 
+@on_version_1
 async def test_a_height_far_ahead_stops_no_answer_and_is_forgotten(world, table):
     game_id, me, cheat = table
     honest = Settings.load(me.home)
-    async with Censor(world.node.url, saying(height=10**9)).serving() as node:
+    far_ahead = over_http(false_state(lambda app: app, height=10**9, ticks=10**9))
+    async with Censor(world.node.url, far_ahead).serving() as node:
         honest.overridden(node.url).save(me.home)
         await asyncio.to_thread(alternate, game_id, me, cheat, "a1 a2 b1")
     honest.save(me.home)
     cheat.file(cheat.transcript(game_id).prefix(2))
     async with me.open() as wallet, sitting(wallet, app_id_of(game_id), Autonomy()) as sat:
         watcher, seat = sat
-        assert (wallet.store.pinned_chain()[1], seat.record.moved_height) == (10**9, 10**9)
+        assert seat.record.moved_height == wallet.info.height < 10**9
         await seat.flush()
         world.claim(game_id, 3)
         await watcher.look()
-        assert wallet.store.pinned_chain()[1] == wallet.info.height and not watcher.alerts()
+        assert not watcher.alerts()
         height = world.mine(5)
         await watcher.look()
-        assert (wallet.info.height, seat.silent_blocks) == (height, 5)
+        assert (wallet.info.height, seat.silent_blocks) == (height, 6)
 
 
 async def test_a_move_on_chain_that_a_node_dated_far_ahead_is_dated_again(world):
@@ -117,7 +169,7 @@ def test_an_offer_outlasts_a_lost_reply_at_each_step_and_is_made_once(world):
     creator, seen = world.player(), set()
 
     def first_of_each_lost(request, body):
-        step = request.method == "POST" or "/apps/" in request.path
+        step = request.path.endswith("/transactions") or b'"keys": ["61' in request._read_bytes
         lost = step and request.path not in seen
         seen.add(request.path)
         return None if lost else body
@@ -131,7 +183,9 @@ def test_an_offer_outlasts_a_lost_reply_at_each_step_and_is_made_once(world):
 
 def test_a_stake_whose_fate_is_unknown_names_its_game(world):
     creator = world.player()
-    with between(world, edit=lambda request, body: request.method != "POST" and body) as node:
+    with between(
+        world, edit=lambda request, body: not request.path.endswith("/transactions") and body
+    ) as node:
         failed = creator.json(*OFFER, *node, status=1)
     world.mine()
     [game] = creator.json("games")["games"]
@@ -158,8 +212,7 @@ def test_the_fee_that_is_signed_is_the_one_that_was_shown(world):
     payer, asked = world.player(), count()
 
     def dearer(request, body):
-        raised = request.path.endswith("/info") and next(asked)
-        return {**body, "min_fee": 90 * ZBC} if raised else body
+        return saying(min_fee=90 * ZBC)(request, body) if next(asked) else body
 
     with between(world, edit=dearer) as node:
         payer.json("send", payer.address, 1, "--yes", "--no-wait", *node)
@@ -173,10 +226,11 @@ def test_a_running_watch_takes_up_a_node_that_is_named_later(world, own_world, t
     ending, resigner, _ = world.game(me, cheat)
     alternate(game_id, me, cheat, "a1 a2 b1")
 
+    frozen = {}
+
     def hide(request, body):
-        for app in body.get("apps", [body]):
-            app |= {"claim": None, "status": "active", "result": None} if "claim" in app else {}
-        return body
+        """It goes on giving its first answer to each question."""
+        return frozen.setdefault(request._read_bytes, body) if "/proofs" in request.path else body
 
     with ExitStack() as first:
         me.json("config", *first.enter_context(between(world, edit=hide)))

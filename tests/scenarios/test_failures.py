@@ -307,7 +307,7 @@ async def test_a_clock_that_jumps_changes_nothing(world, monkeypatch, hours):
         monkeypatch.setattr(time, "time", lambda: real() + hours * 3600)
         await watcher.look()
         assert (seat.decision.move, seat.silent_blocks) == (None, 0)
-        assert not wallet.nodes.alerts()
+        assert not wallet.chain.alerts()
         seat.sign(bytes([4]))
         seat.review()
     world.mine()

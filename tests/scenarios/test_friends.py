@@ -102,7 +102,7 @@ def test_an_offer_gives_way_only_on_its_own_terms_and_only_once_it_is_withdrawn(
         await spend(core, await quote_join(core, await core.app(mine)))
 
     async def give_way(core):
-        submit = core.nodes.submit
+        submit = core.chain.submit
 
         async def overtaken(transaction):
             if meanwhile == "a join":
@@ -112,7 +112,7 @@ def test_an_offer_gives_way_only_on_its_own_terms_and_only_once_it_is_withdrawn(
             await submit(transaction)
             world.mine()
 
-        core.nodes.submit = overtaken
+        core.chain.submit = overtaken
         return await uncross(core, mine, False)
 
     assert late.within(give_way) == mine

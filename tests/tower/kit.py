@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager
 
 from mano.service.alerts.alarm import Alarm
-from mano.service.chain.nodes import Nodes
+from mano.service.chain.view import VerifiedView
 from mano.service.runtime.tasks import stop
 from mano.tower.store import TowerStore
 from mano.tower.tower import Tower
@@ -15,8 +15,8 @@ from tests.node.kit import OPENER_WINS, SEATS, settlement
 async def running_tower(folder, *clients, max_games=100):
     """The alerts that it raises are in `told`."""
     store, told = await TowerStore.open(folder), []
-    nodes = Nodes(clients, await store.pinned())
-    tower = Tower(store, nodes, Alarm(print, tell=told.append), max_games)
+    chain = VerifiedView(clients, await store.pinned())
+    tower = Tower(store, chain, Alarm(print, tell=told.append), max_games)
     tower.told = told
     await tower.load()
     running = asyncio.create_task(tower.run())
@@ -24,7 +24,7 @@ async def running_tower(folder, *clients, max_games=100):
         yield tower
     finally:
         await stop(running)
-        await nodes.close()
+        await chain.close()
         await store.close()
 
 
@@ -43,18 +43,16 @@ async def cheated_game(node, tower):
 
 
 async def eventually(tower, condition):
-    assert await tower.nodes.changed.until(condition, 10)
+    assert await tower.chain.changed.until(condition, 10)
 
 
 async def mined(node, tower, blocks=1):
     height = await node.mine(blocks)
-    await eventually(
-        tower, lambda: any(has_tended(watcher, height) for watcher in tower.watchers.values())
-    )
+    await eventually(tower, lambda: has_tended(tower, height))
 
 
-def has_tended(watcher, height):
-    return watcher.info and watcher.info.height == height and watcher.agenda.waiting_since is None
+def has_tended(tower, height):
+    return tower.height == height and tower.watcher.agenda.waiting_since is None
 
 
 async def troubles(tower):

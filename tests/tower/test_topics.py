@@ -29,7 +29,7 @@ TOPIC, OTHER = "my-secret-topic", "my_other_topic"
 class Served:
     def __init__(self, tower, ntfy, client):
         self.tower, self.ntfy, self.client = tower, ntfy, client
-        self.genesis_hash, self.said = tower.nodes.genesis_hash, []
+        self.genesis_hash, self.said = tower.chain.genesis_hash, []
         tower.alarm = Alarm(self.said.append, [ntfy], tell=tower.told.append)
 
     async def give(self, signer, app, topic):
@@ -85,7 +85,7 @@ async def test_an_offer_is_held_for_its_topic_until_it_is_withdrawn(node, served
     await served.give(CREATOR, app, TOPIC)
     assert await served.held(app) == TOPIC
     await node.apply(CREATOR, ResignApp(app.id))
-    [watcher] = served.tower.watchers.values()
+    watcher = served.tower.watcher
     await eventually(
         served.tower, lambda: not (served.tower.holdings.games or watcher.agenda.in_hand)
     )

@@ -1,16 +1,16 @@
 import sqlite3
 
 import pytest
-from msgspec import structs
 
 from mano.channel.apps import WINDOW
 from mano.channel.replay import BadReceipt
 from mano.channel.replies import Refused, Unreachable
 from mano.service.alerts import supervisor as supervision
-from mano.service.chain.nodehealth import GRACE_BLOCKS
+from mano.service.chain.health import GRACE_BLOCKS
+from mano.service.chain.source import Source
 from mano.tower import holdings, intake
-from mano.tower.claimwatcher import ClaimWatcher
 from tests.kit.bent import Bent
+from tests.kit.liars import LIES
 from tests.node.kit import FULL_BOARD, FUNDS, GOMOKU_32, OPENER_WINS, SEATS, damaged, settlement
 from tests.tower.kit import cheated_game, eventually, filing, mined, running_tower, troubles
 
@@ -85,24 +85,24 @@ async def test_a_store_that_cannot_be_written_is_unhealthy_before_any_deposit(no
 async def test_a_task_that_dies_is_an_alert_and_the_claim_is_still_answered(
     node, tmp_path, monkeypatch
 ):
-    async def fail_once(watcher, reading):
-        monkeypatch.setattr(ClaimWatcher, "take", take)
+    async def fail_once(source, heard):
+        monkeypatch.setattr(Source, "_advance", advance)
         raise KeyError("a fault")
 
-    take = ClaimWatcher.take
+    advance = Source._advance
     monkeypatch.setattr(supervision, "RESTART_SECONDS", 0)
     async with running_tower(tmp_path, node) as tower:
         app = await cheated_game(node, tower)
-        monkeypatch.setattr(ClaimWatcher, "take", fail_once)
+        monkeypatch.setattr(Source, "_advance", fail_once)
         await mined(node, tower)
         await mined(node, tower)
         assert await claimed_length(node, app) == 3
         assert [alert.kind for alert in tower.told] == await troubles(tower) == ["task_failed"]
 
 
-async def test_a_height_that_was_far_ahead_once_stops_no_override(node, tmp_path, monkeypatch):
-    monkeypatch.setattr("mano.node.api.chain.LONGEST_WAIT", 0.1)
-    liar = Bent(node, info=lambda info: structs.replace(info, height=10**9))
+@pytest.mark.parametrize("node", [2], indirect=True)
+async def test_a_height_that_was_far_ahead_once_stops_no_override(node, tmp_path):
+    liar = Bent(node, **LIES["is far ahead"])
     async with running_tower(tmp_path, liar) as tower:
         await eventually(tower, lambda: tower.height == 10**9)
         liar.bends.clear()

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 import pytest
 
 from mano.channel.apps import App
-from mano.channel.replies import BlockSummary, Progress
+from mano.channel.replies import Progress
 from mano.channel.signatures import Signer
 from mano.service.chain import jsonclient
 from mano.service.chain.client import NodeClient, Refused, Unreachable
@@ -147,14 +147,11 @@ async def test_a_follower_that_has_lost_its_producer_counts_as_unreachable():
 
 
 async def test_a_request_goes_through_the_proxy_that_the_environment_names(monkeypatch):
-    async with answering(http(200, BlockSummary(1, bytes(32), 7, b"", b"", 0).to_json())) as (
-        proxy,
-        requests,
-    ):
+    async with answering(http(200, {"handovers": []})) as (proxy, requests):
         monkeypatch.setenv("http_proxy", proxy.url.replace("//", "//me:secret@"))
         async with NodeClient("node.invalid") as node:
-            assert await node.last_block_timestamp() == 7
-    assert requests == ["GET http://node.invalid/api/v1/blocks/latest HTTP/1.1"]
+            assert await node.handovers(7) == ()
+    assert requests == ["GET http://node.invalid/api/v1/handovers?after=7 HTTP/1.1"]
 
 
 async def test_a_proxy_that_refuses_is_named_without_its_password(monkeypatch):

@@ -13,7 +13,7 @@ async def test_a_name_that_a_busy_node_held_back_is_asked_for_again(world):
     game_id, _, _ = world.game(owl, me)
     async with Wallet.open(me.home, autonomy=None) as wallet:
         await wallet.chain.connect()
-        app, [node] = await wallet._core.app(app_id_of(game_id)), wallet._core.nodes.all
+        app, [node] = await wallet._core.app(app_id_of(game_id)), wallet._core.chain.sources
         node.client = Bent(node.client, stake=Refused("try again", "busy", 429))
         await wallet.friends.meet([app])
         node.client.bends.clear()

@@ -1,0 +1,144 @@
+"""A view of validators who change, and of validators who seal two chains."""
+
+import shutil
+from contextlib import AsyncExitStack
+from dataclasses import replace
+
+import pytest
+
+from mano.channel.bodies import SendZBC
+from mano.channel.invitation import Invitation
+from mano.channel.proofs import Handover, Reading
+from mano.channel.state import app_key
+from mano.channel.trust import Anchor, BadProof
+from mano.channel.validators import Validator, Validators
+from mano.node.storage.folder import NodeKeys
+from mano.rules.errors import ManoError
+from mano.service.chain.reach import Reach
+from mano.service.chain.view import MOST_FOUND, VerifiedView
+from tests.kit.bent import Bent
+from tests.node.kit import CREATOR, JOINER, OPENER_WINS, key, settlement
+from tests.node.live import new_chain, running_node
+
+FOUR = [key(f"validator {number}") for number in range(4)]
+
+
+class Succession:
+    """The real node's state, as if its authority had handed over to others in block 1."""
+
+    def __init__(self, node, folder, urls=("",) * 4, signers=FOUR):
+        self.node, self.signers = node, signers
+        self.authority, first = NodeKeys.read(folder).authority, node.node.store.validators_after(0)
+        members = (Validator(one.account, "", url) for one, url in zip(signers, urls, strict=True))
+        self.set = Validators(node.genesis_hash, 1, tuple(members))
+        header = replace(node.node.store.block_proof(1).header, next_validators=self.set.hash)
+        self.handover = Handover(header.sealed_by(self.authority), self.set)
+        assert header.validators == first.hash
+
+    def client(self, url=None, signers=None):
+        def resealed(reading):
+            named = replace(reading.header, validators=self.set.hash, next_validators=self.set.hash)
+            header = named.sealed_by(*signers or self.signers)
+            return Reading(header, reading.steps, reading.proofs, reading.info)
+
+        bent = Bent(self.node, read=resealed, handovers=lambda _: (self.handover,))
+        bent.url = url or bent.url
+        return bent
+
+
+@pytest.fixture
+async def succession(node, tmp_path):
+    await node.mine(5)
+    return lambda *more: Succession(node, tmp_path / "chain", *more)
+
+
+async def test_a_new_client_follows_handovers_from_the_genesis_and_then_ignores_the_old_key(
+    node, succession
+):
+    after = succession()
+    view = VerifiedView([after.client(signers=[None, *FOUR[1:]])], None)
+    assert (await view.check()).height == 5 and view.belief.anchor.validators == after.set
+    await node.mine()
+    with pytest.raises(BadProof, match="not of the present validators"):
+        await VerifiedView([node], view.belief.anchor).check()
+
+
+async def test_two_of_four_seal_nothing(succession):
+    with pytest.raises(BadProof, match="have not sealed"):
+        await VerifiedView([succession().client(signers=FOUR[:2])], None).check()
+
+
+async def test_a_link_keeps_a_retired_key_from_showing_a_newcomer_a_fork(node, succession):
+    after = succession()
+    await (view := VerifiedView([after.client()], None)).check()
+    link = Invitation.parse(Invitation.to(node.url, view.belief.anchor, 7).link("http://page"))
+    assert (link.node, link.app_id, link.mark) == (node.url, 7, after.set.mark)
+    with pytest.raises(ManoError, match="not of the present validators"):
+        await VerifiedView([node], link.anchor).check()
+    with pytest.raises(BadProof, match="not those that the link names"):
+        await VerifiedView([succession(("",), [key("usurper")]).client()], link.anchor).check()
+    assert (await VerifiedView([after.client()], link.anchor).check()).height == 5
+
+
+NEAR = "http://127.0.0.2:1", "http://10.0.0.1:1", "https://one.example", "ftp://two.example"
+
+
+@pytest.mark.parametrize(
+    ("named", "reach", "dialled"),
+    [
+        ("http://localhost:1", Reach.MACHINE, NEAR[:3]),
+        ("http://192.168.0.2:1", Reach.NETWORK, NEAR[1:3]),
+        ("https://node.example", Reach.INTERNET, NEAR[2:3]),
+    ],
+)
+async def test_validators_nodes_are_used_but_none_that_is_closer_than_the_named_one(
+    node, succession, named, reach, dialled
+):
+    """No URL here is really dialled: each stands for the test's own node."""
+    after, clients = succession(NEAR), {}
+
+    def dial(url, allowed):
+        assert allowed is reach
+        return clients.setdefault(url, after.client(url))
+
+    await (view := VerifiedView([after.client(named)], None, dial)).check()
+    await view.submit(node.sign(CREATOR, SendZBC(1), recipient=JOINER.account))
+    assert {url: one.asked["submit"] for url, one in clients.items()} == dict.fromkeys(dialled, 1)
+
+
+async def test_only_so_many_validators_nodes_are_used(succession):
+    signers = [key(number) for number in range(MOST_FOUND + 3)]
+    after = succession([f"https://{number}.example.org" for number in range(len(signers))], signers)
+    await (view := VerifiedView([after.client()], None, lambda url, _: after.client(url))).check()
+    assert len(view.sources) == 1 + MOST_FOUND
+
+
+@pytest.mark.parametrize("lead", [0, 1, 50])
+async def test_two_sealed_chains_are_kept_as_proof_and_each_ones_claim_is_shown(tmp_path, lead):
+    async with running_node(new_chain(tmp_path / "one")) as node:
+        app = await node.start()
+    shutil.copytree(tmp_path / "one", tmp_path / "other")
+    async with AsyncExitStack() as stack:
+        nodes = [
+            await stack.enter_async_context(running_node(tmp_path / name))
+            for name in ("one", "other")
+        ]
+        for length, branch in enumerate(nodes, 1):
+            await branch.apply(CREATOR, settlement(app, OPENER_WINS[:length]))
+        if lead:
+            await nodes[1].mine(lead)
+        view = VerifiedView(nodes[::-1], None)
+        stack.push_async_callback(view.close)
+        view.watch([app_key(app.id)])
+        await view.check()
+        assert await view.changed.until(lambda: view.conflict, 10)
+        left = {
+            one.claim.final_seq: one.claim.challenge_deadline_height - view.info.height
+            for one in view.versions(app.id)
+        }
+        assert left == {1: 240, 2: 240 - lead}
+        assert "conflicting_seals" in [alert.kind for alert in view.alerts()]
+        kept = Anchor.stored(view.genesis_hash, view.belief.anchor.to_text())
+        validators = nodes[0].node.store.validators_after(0)
+        assert all(validators.have_sealed(one.hash, one.seal) for one in kept.conflict)
+        assert VerifiedView(nodes[:1], kept).conflict
