@@ -104,7 +104,7 @@ class Runner:
             batch.ledger.put(decode_app(unpacked(data)))
 
     def _add_block(self, timestamp, transactions):
-        block = self.producer.produce(self.authority, timestamp, deque(transactions), self.protocol)
+        block = self.producer.produce(self.authority, 1000 * timestamp, deque(transactions), self.protocol)
         self.follower.replay(Block.decode(block.encode()))
         return block
 

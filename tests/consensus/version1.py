@@ -20,7 +20,6 @@ from mano.channel.bodies import (
 )
 from mano.channel.replies import Effect
 from mano.channel.transactions import MAX_BODY_BYTES, OWNERLESS, TIMESTAMP_TOLERANCE, WITHDRAWAL
-from mano.node.chain.batch import Batch
 from mano.rules.boards.connect_four import ConnectFour
 from mano.rules.boards.gomoku import Gomoku
 from tests.channel.foreign import ForeignSigner, signer_of
@@ -245,14 +244,14 @@ def blocks(chain):
     """Blocks that whoever replays them refuses."""
     chain.wait("Two blocks", 2)
     real, payment = chain.runner.producer, chain.sign(CREATOR, SendZBC(1), recipient=JOINER.account)
-    trial = Batch(real.genesis, real.tip, real.ledger.fork())
-    good, other = trial.produce(AUTHORITY, chain.timestamp, deque([payment])), bytes(range(32))
+    trial = real.fork()
+    good, other = trial.produce(AUTHORITY, 1000 * chain.timestamp, deque([payment])), bytes(range(32))
 
     def holding(transaction, effect=Effect.APPLIED, reason=None):
         return signed(good, entries=(Entry(transaction, effect, reason),))
 
     for about, reason, block in [
-        ("Another's signature", "bad_block_signature", replace(good, signature=bytes(64))),
+        ("Another's signature", "bad_block_signature", replace(good, seal=bytes(65))),
         ("A height too far", "wrong_height", signed(good, height=4, parent=other)),
         ("Another parent", "wrong_parent", signed(good, parent=other, timestamp=0)),
         ("Before its parent", "bad_block_timestamp", signed(good, timestamp=chain.timestamp - 1)),

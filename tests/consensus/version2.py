@@ -8,7 +8,6 @@ from mano.channel.blocks import Entry
 from mano.channel.bodies import AppMove, ClaimAppTimeout, CreateApp, JoinApp, SendZBC
 from mano.channel.pays import payouts
 from mano.channel.replies import Effect
-from mano.node.chain.batch import Batch
 from mano.rules.registry import load_game
 from tests.consensus.version1 import NOBODYS, on_chain, payments, settlements
 from tests.node.kit import (
@@ -38,9 +37,7 @@ def agreed(chain, app, agreeing, pays):
 
 
 def next_block(chain):
-    real = chain.runner.producer
-    trial = Batch(real.genesis, real.tip, real.ledger.fork())
-    return trial.produce(AUTHORITY, chain.timestamp, deque())
+    return chain.runner.producer.fork().produce(AUTHORITY, 1000 * chain.timestamp, deque())
 
 
 def upgrade(chain):

@@ -14,7 +14,7 @@ from urllib.parse import quote
 from mano.channel.accounts import parse_address
 from mano.channel.agreements import Agreement
 from mano.channel.amounts import format_amount, parse_amount
-from mano.channel.appbytes import decode_app, encode_app, stored_app
+from mano.channel.appbytes import decode_app, encode_app
 from mano.channel.apps import WINDOW, App, pace_for
 from mano.channel.binary import Reader
 from mano.channel.blocks import Block
@@ -117,14 +117,14 @@ def settlement(data):
 def _executed(kind, data):
     """In a block, from either seat, a body makes and loses no money. A no-op changes no app."""
     before = seeds.stage()[0].batch.ledger
-    for sender, protocol in product(SEATS, (2,) if kind == CloseApp.TYPE else (1, 2)):
+    for sender, protocol in product(SEATS, (2, 3) if kind == CloseApp.TYPE else (1, 2, 3)):
         sent = Transaction(kind, before.timestamp, sender.account, SEATS[0].account, FEE, data)
         with accepted():
             effect = execute(after := replace(before.fork(), protocol=protocol), sent).effect
         gained = sum(units - before.balance(holder) for holder, units in after.balances.items())
         for app in after.apps.values():
             gained += app.pot - (was.pot if (was := before.app(app.id)) else 0)
-            assert decode_app(encode_app(app, 2)) == decode_app(stored_app(app)) == app
+            assert decode_app(encode_app(app, 2)) == decode_app(encode_app(app)) == app
         assert gained + after.pool - before.pool == 0
         assert min(after.balances.values(), default=0) >= 0
         assert effect is Effect.APPLIED or not after.apps

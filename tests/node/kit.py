@@ -16,6 +16,7 @@ from mano.channel.replies import Effect
 from mano.channel.signatures import Signer
 from mano.channel.statements import agreement_digest
 from mano.channel.transactions import sign_transaction
+from mano.channel.versions import PROOFS
 from mano.node.chain.batch import Batch
 from mano.node.ledger import admit
 from mano.rules.boards.gomoku import Gomoku
@@ -135,10 +136,11 @@ class MemoryChain(Pen):
 
     def block(self, *transactions):
         """Add one block, with no admission. What it could not hold is in `batch.dropped`."""
-        waiting, due = deque(transactions), self.batch.tip.ticked_at + self.block_milliseconds
-        date = max(1000 * self.timestamp, due)
-        self.timestamp = date // 1000
-        return self.batch.produce(self.authority, date, waiting, self.upgrade_to)
+        tip, date = self.batch.tip, 1000 * self.timestamp
+        if max(tip.protocol, self.upgrade_to) >= PROOFS:
+            date = max(date, tip.ticked_at + self.block_milliseconds)
+            self.timestamp = date // 1000
+        return self.batch.produce(self.authority, date, deque(transactions), self.upgrade_to)
 
     def mine(self, blocks=1):
         for _ in range(blocks):

@@ -9,7 +9,7 @@ from mano.channel.blocks import MAX_BLOCK_BYTES, Block, Entry, size_of
 from mano.channel.bodies import AppMove, ResignApp, SendZBC, SettleApp
 from mano.channel.genesis import Genesis
 from mano.channel.replies import Effect
-from mano.channel.versions import NewerProtocol
+from mano.channel.versions import NEWEST_PROTOCOL, NewerProtocol
 from mano.node.chain.batch import BadBlock, Batch
 from mano.node.ledger import Ledger
 from tests.node.kit import (
@@ -97,7 +97,7 @@ def test_a_block_that_the_authority_signed_is_still_refused_for_what_it_gets_wro
     ]:
         forged = replace(block, **fields)
         with pytest.raises(BadBlock) as refused:
-            follower.replay(replace(forged, signature=AUTHORITY.sign(forged.hash)))
+            follower.replay(forged.sealed_by(AUTHORITY))
         assert refused.value.reason == reason
     assert follower.ledger == Ledger.of_genesis(VERSION_1)
 
@@ -108,13 +108,13 @@ def test_what_does_not_fit_in_a_block_waits_for_the_next(chain):
         for _ in range(17)
     )
     waiting = deque(bulk)
-    block = chain.batch.produce(AUTHORITY, chain.timestamp, waiting)
+    block = chain.batch.produce(AUTHORITY, 1000 * chain.timestamp, waiting)
     assert (len(block.entries), len(waiting)) == (15, 2)
     assert size_of(entry.transaction for entry in block.entries) <= MAX_BLOCK_BYTES
 
     overfull = replace(block, entries=(*block.entries, Entry(waiting[0], Effect.PAID_NOOP)))
     with pytest.raises(BadBlock, match="bytes of transactions"):
-        follower_of([]).replay(replace(overfull, signature=AUTHORITY.sign(overfull.hash)))
+        follower_of([]).replay(overfull.sealed_by(AUTHORITY))
 
 
 def test_a_block_is_never_dated_before_its_parent_though_the_clock_goes_back(chain):
@@ -127,7 +127,7 @@ def test_a_newer_version_says_to_upgrade(chain):
     for value in chain.block(), genesis_of(faucet=STRANGER.account):
         assert type(value).decode(value.encode()) == value
         with pytest.raises(NewerProtocol, match="upgrade"):
-            type(value).decode(u32(3) + b"whatever it holds")
+            type(value).decode(u32(NEWEST_PROTOCOL + 1) + b"whatever it holds")
 
 
 def test_a_supply_is_below_2_to_the_53():

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from mano.channel.appbytes import decode_app, encode_app, state_root
+from mano.node.chain.roots import running_root
 from mano.channel.apps import Claim, Result, ResultKind, Status
 from mano.channel.binary import Malformed
 from mano.channel.bodies import JoinApp, ResignApp, SendZBC
@@ -64,11 +64,11 @@ def test_states_that_differ_in_anything_have_different_roots(apps):
     before = Ledger(AUTHORITY.account, FEE, {CREATOR.account: FUNDS})
 
     def root(**changes):
-        return state_root(b"", replace(before.fork(), **changes), before)
+        return running_root(b"", replace(before.fork(), **changes), before)
 
     roots = [root(), root(pool=1), root(pool=2), root(balances={CREATOR.account: 1})]
     roots += [root(apps={app.id: app}) for app in apps]
-    roots.append(state_root(b"another past", before.fork(), before))
+    roots.append(running_root(b"another past", before.fork(), before))
     assert len(set(roots)) == len(roots)
     assert root(balances={CREATOR.account: FUNDS}) == root()
 

@@ -31,7 +31,7 @@ def blocks_of(genesis):
 GENESIS, OTHER_GENESIS = genesis_of(), genesis_of(min_fee=7)
 FIRST, SECOND, THIRD = BLOCKS = blocks_of(GENESIS)
 LIES = {
-    "bad_block_signature": replace(THIRD, signature=STRANGER.sign(THIRD.hash)),
+    "bad_block_signature": THIRD.sealed_by(STRANGER),
     "wrong_height": FIRST,
     "wrong_parent": blocks_of(OTHER_GENESIS)[2],
     "malformed_block": THIRD.encode()[:-1],

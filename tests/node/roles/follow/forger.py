@@ -14,8 +14,7 @@ from tests.node.kit import AUTHORITY
 
 def signed(block, **fields):
     """The block with fields changed, and the authority's signature on the result."""
-    block = replace(block, **fields)
-    return replace(block, signature=AUTHORITY.sign(block.hash))
+    return replace(block, **fields).sealed_by(AUTHORITY)
 
 
 class Forger:

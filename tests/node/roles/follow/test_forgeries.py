@@ -110,7 +110,7 @@ async def test_the_producer_is_not_blamed_for_a_second_block_that_it_did_not_sig
         watched(tmp_path / "follower", "--follow", forger.url) as follower,
     ):
         await follower.reach(6)
-        forger.blocks = [*second.blocks[:2], replace(second.blocks[2], signature=bytes(64))]
+        forger.blocks = [*second.blocks[:2], replace(second.blocks[2], seal=bytes(65))]
         assert "stopped" not in await follower.troubled("bad_block_signature")
         assert not list(follower.folder.glob("two-blocks*"))
 
