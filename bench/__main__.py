@@ -3,7 +3,18 @@
 import importlib
 import sys
 
-NAMES = ("node", "games", "follower", "relay", "wallet", "page", "tower", "floods", "verifier")
+NAMES = (
+    "node",
+    "proofs",
+    "games",
+    "follower",
+    "relay",
+    "wallet",
+    "page",
+    "tower",
+    "floods",
+    "verifier",
+)
 
 print("| Work | Median | Baseline | Ratio | Target |\n|---|---|---|---|---|")
 for name in sys.argv[1:] or NAMES:

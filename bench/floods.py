@@ -8,7 +8,7 @@ import json
 import multiprocessing
 import tempfile
 import time
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import AsyncExitStack, ExitStack, closing, contextmanager, suppress
 from itertools import cycle, islice, pairwise
 from pathlib import Path
 
@@ -18,12 +18,12 @@ from bench.forwarder import allow_open_files
 from bench.measure import Row
 from bench.node import start_apps
 from mano.channel.bodies import SendZBC
-from mano.channel.feed import Watch
+from mano.channel.state import app_key, id_in
 from mano.node.storage.folder import CHAIN_FILE, NodeKeys
 from mano.node.storage.store import ChainStore
 from mano.service.chain.client import NodeClient
 from mano.service.chain.towerclient import TowerClient
-from mano.service.runtime.tasks import Notifier, alongside
+from mano.service.chain.view import VerifiedView
 from tests.kit.programs import Server
 from tests.node.kit import (
     FULL_BOARD,
@@ -101,25 +101,22 @@ async def _deposit(node_url, tower_url, pen, apps):
 
 async def _dispute(producer_url, pen, apps):
     """The most blocks from a stale claim to its override, and the most seconds between blocks."""
-    times, overridden, changed = {}, set(), Notifier()
+    times, overridden = {}, set()
 
-    async def watch(feed):
-        await feed.send(Watch(tuple(app.id for app in apps)))
-        while update := await feed.receive():
-            times.setdefault(update.height, time.perf_counter())
-            claimed = (app for app in update.apps if app.claim)
-            overridden.update(app.id for app in claimed if app.claim.final_seq == 3)
-            changed.notify()
+    def note(keys):
+        times.setdefault(view.info.height, time.perf_counter())
+        for app in (view.versions(id_in(one))[0] for one in keys):
+            overridden.update([app.id] if app.claim and app.claim.final_seq == 3 else [])
 
-    async with (
-        NodeClient(producer_url) as node,
-        node.feed() as feed,
-        alongside(watch(feed)),
-    ):
+    async with NodeClient(producer_url) as node, AsyncExitStack() as stack:
+        stack.push_async_callback((view := VerifiedView([node], None)).close)
+        view.listeners.append(note)
+        view.watch(app_key(app.id) for app in apps)
+        view.follow()
         took = []
         for app in apps:
             await node.submit(filing(pen, app, 2))
-            await changed.until(lambda app=app: app.id in overridden)
+            await view.changed.until(lambda app=app: app.id in overridden)
             stale, override = (await node.call(f"/apps/{app.id}/claims"))["claims"]
             took.append(override["height"] - stale["height"])
     # The first height was reached before anybody watched.

@@ -13,8 +13,10 @@ from bench.barenode import bare_node
 from bench.measure import Row, interleave, seconds
 from mano.channel.apps import OPENING_DELAY, Status
 from mano.channel.bodies import JoinApp
+from mano.channel.versions import NEWEST_PROTOCOL
 from mano.node.storage.folder import CHAIN_FILE, NodeKeys
 from mano.node.storage.store import ChainStore
+from tests.kit.programs import Server
 from tests.node.kit import (
     CREATOR,
     FULL_BOARD,
@@ -30,7 +32,7 @@ from tests.node.kit import (
     offer,
     settlement,
 )
-from tests.node.live import new_chain, node_process
+from tests.node.live import new_chain
 from tests.rules.kit import Sitting, casino
 
 ROUNDS = 21
@@ -145,10 +147,10 @@ class _Client(Pen):
 
 
 @contextmanager
-def node_with(games):
+def node_with(games, protocol=NEWEST_PROTOCOL, program=("mano-node",)):
     """A node with an active app for each of these games."""
     with tempfile.TemporaryDirectory() as scratch:
-        folder = new_chain(Path(scratch) / "node", funds=100 * FUNDS)
+        folder = new_chain(Path(scratch) / "node", funds=100 * FUNDS, protocol=protocol)
         with closing(ChainStore(folder / CHAIN_FILE)) as store:
             apps = {game: [] for game in games}
             for start in range(0, len(games), APPS_PER_BLOCK):
@@ -161,7 +163,7 @@ def node_with(games):
         for active in apps.values():
             active.sort(key=lambda app: app.id)
         with (
-            node_process(folder) as node,
+            Server(folder.with_suffix(".log"), *program, "run", "--data", folder) as node,
             closing(_Client(node.url, store.genesis, apps)) as client,
         ):
             yield client

@@ -22,13 +22,13 @@ from bench.forwarder import allow_open_files
 from bench.measure import Row, interleave
 from bench.node import start_apps
 from bench.relay import processor_seconds
-from mano.channel.bodies import SettleApp
+from mano.channel.bodies import SendZBC, SettleApp
+from mano.channel.state import account_key
 from mano.node.storage.folder import CHAIN_FILE, NodeKeys
 from mano.node.storage.store import ChainStore
 from mano.service.chain.client import NodeClient
-from mano.service.chain.nodes import Nodes
 from mano.service.chain.towerclient import TowerClient
-from mano.service.chain.tracker import Tracker
+from mano.service.chain.view import VerifiedView
 from mano.service.runtime.database import connect
 from mano.tower.deposits import body_of
 from mano.tower.store import SCHEMA
@@ -53,7 +53,7 @@ from tests.tower.kit import filing
 STANDING, STALE, BLOCK_SECONDS, ROUND_TRIP = 20_000, 500, 5, 0.03
 IDLE_WALLETS = 500
 LONG_GAMES, DISPUTED, LONG = 10_000, 135, 999
-PER_BLOCK = 5_000
+PER_BLOCK = 2_500
 
 
 def rows():
@@ -61,9 +61,13 @@ def rows():
     with site(STANDING, STALE) as crowded, site(0, STALE) as empty:
         with tower(crowded) as many, tower(empty) as none:
             work = interleave(quiet_block(crowded, many), quiet_block(empty, none), rounds=40)
+            busy = interleave(
+                quiet_block(crowded, many, 20), quiet_block(empty, none, 20), rounds=20
+            )
         yield Row(
             "CPU of tower and node for an unchanged block, 20,000 claims against 0", *work, 1.5
         )
+        yield Row("The tower's for a block of 20 payments, likewise", *busy, 1.5)
         (seconds, blocks), (fewer, least) = (uvloop.run(overrides(at)) for at in (crowded, empty))
         name = "500 stale claims behind 20,000, against none"
         yield Row(f"{name}: all sent in", [seconds], [fewer], None)
@@ -129,11 +133,17 @@ def rest(*servers, seconds=0.05):
     return spent
 
 
-def quiet_block(at, server):
+def quiet_block(at, server, payments=0):
+    """One that changes no game. What payments cost the node is not a cost of watching."""
+    counted = (server,) if payments else (at.node, server)
+
     def measure():
-        before = rest(at.node, server)
+        for number in range(payments):
+            paid = at.pen.sign(SEATS[0], SendZBC(1), recipient=key(number).account)
+            call(f"{at.node.url}/api/v1/transactions", paid.to_payload())
+        before = rest(*counted)
         call(f"{at.node.url}/api/v1/dev/mine", {"blocks": 1})
-        return rest(at.node, server) - before
+        return rest(*counted) - before
 
     return measure
 
@@ -193,23 +203,24 @@ async def overrides(at):
 
 
 async def idle_wallets(server):
-    """The shipped tracker, with and without the feed. What a block costs alone is taken off."""
+    """The shipped view, with and without the feed. What a block costs alone is taken off."""
 
     async def cost(wallets, **bends):
         async with AsyncExitStack() as stack:
-            node, trackers = await stack.enter_async_context(NodeClient(server.url)), []
+            node, views = await stack.enter_async_context(NodeClient(server.url)), []
             for number in range(wallets):
                 client = await stack.enter_async_context(NodeClient(server.url))
-                trackers.append(Tracker(Nodes([Bent(client, **bends)], None), key(number).account))
-                stack.push_async_callback(trackers[-1].close)
-                await trackers[-1].look(wait=True)
+                views.append(view := VerifiedView([Bent(client, **bends)], None))
+                stack.push_async_callback(view.close)
+                view.watch([account_key(key(number).account)])
+                await view.check()
+                view.follow()
             samples = []
             for _ in range(5):
                 before = await asyncio.to_thread(rest, server, seconds=0.2)
                 height = await node.mine()
-                for tracker in trackers:
-                    while (await tracker.look(wait=True)).info.height < height:
-                        pass
+                for view in views:
+                    await view.changed.until(lambda: view.info.height == height)  # noqa: B023
                 samples.append(await asyncio.to_thread(rest, server, seconds=0.2) - before)
             return samples
 

@@ -130,16 +130,16 @@ def hear(halls):
 async def observe(plan, url, halls, seats, pids, real):
     arrivals = {}
 
-    async def time_blocks(feed):
-        while update := await feed.receive():
-            arrivals.setdefault(update.height, time.monotonic())
+    async def time_blocks(next_reading):
+        while reading := await next_reading():
+            arrivals.setdefault(reading.header.height, time.monotonic())
 
     async with NodeClient(url) as node:
         before = {part: usage(own)[0] for part, own in pids.items()}
         tell(halls, time.monotonic())
         pairs = zip(real[::2], real[1::2], strict=True)
         games = [asyncio.create_task(real_game(*pair)) for pair in pairs]
-        async with node.feed() as feed, alongside(time_blocks(feed)):
+        async with node.feed(0) as feed, alongside(time_blocks(feed)):
             await asyncio.sleep(plan.seconds)
         after = {part: usage(own) for part, own in pids.items()}
         await stop(*games)

@@ -5,7 +5,6 @@ They never answer a stale claim themselves, so every override is the tower's.
 
 import asyncio
 import gc
-import json
 import time
 from collections import Counter
 from contextlib import suppress
@@ -17,11 +16,11 @@ from websockets.asyncio.client import connect
 from bench.load.plan import GAME, MOVES, seats_of
 from mano.channel.agreements import Agreement
 from mano.channel.bodies import CloseApp, SettleApp
-from mano.channel.feed import Update, Watch
 from mano.channel.frames import SUBPROTOCOL, Agree, Flush, Have, Receipts
-from mano.channel.shapes import decode
+from mano.channel.proofs import ProofRequest
+from mano.channel.state import account_key, app_in, app_key, tag_of
 from mano.service.chain.client import NodeClient, Refused
-from mano.service.chain.nodes import LOST_RACE
+from mano.service.chain.nodeapi import LOST_RACE
 from mano.service.chain.towerclient import TowerClient
 from mano.service.runtime.endpoints import make_room_for
 from mano.service.runtime.tasks import Notifier, stop
@@ -78,6 +77,7 @@ class Table:
     def __init__(self, hall, number, app):
         self.hall, self.plan, self.number, self.app = hall, hall.plan, number, app
         self.seats, self.changed = seats_of(number), Notifier()
+        self.id = app and app.id
         self.feeds, self.readers, self.links, self.transcript = [], [], [], None
         if app:
             past = sum(self.plan.time_of(number, seq + 1) < 0 for seq in range(len(MOVES)))
@@ -97,18 +97,21 @@ class Table:
         return self.app is not None and self.plan.time_of(self.number, 0) < 0
 
     async def watch(self):
+        url = f"{self.hall.node.url.replace('http', 'ws', 1)}/api/v1/feed?since={2**62}"
         for seat in self.seats:
-            url = f"{self.hall.node.url.replace('http', 'ws', 1)}/api/v1/feed"
-            feed = await connect(url, proxy=None, ping_interval=None, compression=None)
-            self.feeds.append(feed)
-            await feed.send(json.dumps(Watch((), (seat.account,), (seat.account,)).to_json()))
-            self.readers.append(asyncio.create_task(self._read(feed)))
+            self.feeds.append(
+                feed := await connect(url, proxy=None, ping_interval=None, compression=None)
+            )
+            self.readers.append(asyncio.create_task(self._read(feed, seat)))
 
-    async def _read(self, feed):
+    async def _read(self, feed, seat):
+        """It costs the node what a wallet does, and checks nothing."""
         try:
             async for text in feed:
-                if '"apps":[]' not in text:
-                    [self.app] = decode(Update, text, "the update").apps
+                keys = (account_key(seat.account), app_key(self.id)) if self.id else ()
+                if any(tag_of(key).hex() in text for key in keys):
+                    reading = await self.hall.node.read(ProofRequest(keys))
+                    self.app = app_in({one.key: one.value for one in reading.proofs}, self.id)
                     self.changed.notify()
         except Exception as error:
             self.hall.tally.failures[f"a feed: {error!r}"] += 1
@@ -141,7 +144,8 @@ class Table:
         await hall.until(self.plan.time_of(self.number, 0) - self.plan.lead)
         await self.watch()
         hall.pen.timestamp = int(time.time())
-        await hall.node.submit(hall.pen.sign(self.seats[0], offer(GAME, 10_000)))
+        self.id = (offered := hall.pen.sign(self.seats[0], offer(GAME, 10_000))).id
+        await hall.node.submit(offered)
         hall.tally.offers += 1
         await self.changed.until(lambda: self.app)
         await hall.node.submit(hall.pen.sign(self.seats[1], self.app.join()))

@@ -57,7 +57,7 @@ def test_an_override_that_does_not_land_is_an_alert(world, table, alerts, fate):
 
 
 def test_a_node_that_shows_an_offer_of_500_as_1_gets_no_stake(world):
-    creator, joiner = world.player(funds=600), world.player(funds=600)
+    creator, joiner = world.player(funds=600 * ZBC), world.player(funds=600 * ZBC)
     with world.mining():
         game_id = creator.json("offer", "tic-tac-toe", "--stake", 500, "--yes", "--detach")["id"]
     for lie in false_values, false_state:
@@ -79,9 +79,9 @@ def test_a_node_that_hides_a_claim_is_an_alert(world, table, alerts):
 
 def test_every_command_says_that_a_halted_follower_is_behind_and_nothing_is_staked(world, table):
     game_id, me, _ = table
-    follow = "--follow", world.node.url, "--genesis-hash", world.made["genesis_hash"]
+    halted = False
     with between(world, edit=lambda request, body: not halted and body) as (_, upstream):
-        halted, follow = False, ("--follow", upstream, *follow[2:])
+        follow = "--follow", upstream, "--genesis-hash", world.made["genesis_hash"]
         follower = world.serve("mano-node", "run", "--data", world.path("follower"), *follow)
         height = world.mine()
         until(lambda: call(f"{follower.url}/api/v1/node/info")["height"] == height)
