@@ -1,5 +1,6 @@
 """The chain that a wallet is on, as its nodes show it."""
 
+from mano.channel.headers import Header
 from mano.channel.invitation import Invitation
 from mano.channel.replies import NodeInfo
 from mano.channel.trust import Anchor
@@ -30,6 +31,11 @@ class ChainAccess:
     def stale(self) -> ManoError | None:
         """Why the chain may have gone further than the wallet shows."""
         return self._core.chain.stale
+
+    @property
+    def conflicting_seals(self) -> tuple[Header, Header] | None:
+        anchor = self._core.chain.belief.anchor
+        return anchor.conflict if anchor else None
 
     @property
     def genesis_hash(self) -> bytes | None:

@@ -1,4 +1,4 @@
-"""Rule 13: when what the wallet knows of the chain is too little to spend on."""
+"""Rule 4: when what the wallet knows of the chain is too little to spend on."""
 
 from mano.rules.errors import ManoError
 

@@ -116,7 +116,7 @@ class Call:
     screen: Screen
     """With `--json` it is standard error."""
     _typed_passphrase: str | None = None
-    _stale: Json = field(default_factory=dict)
+    _of_view: Json = field(default_factory=dict)
 
     def settings(self) -> Settings:
         return Settings.load(self.home).overridden(self.node, self.relays, self.towers)
@@ -182,17 +182,20 @@ class Call:
         with awaiting_node():
             await wallet.chain.connect()
         self.note_view(wallet.chain.stale)
+        if seals := wallet.chain.conflicting_seals:
+            self.screen.warn("This chain's validators have sealed two chains: --json has the proof.")
+            self._of_view["conflicting_seals"] = [one.encode_header().hex() for one in seals]
 
     def note_view(self, stale: ManoError | None) -> None:
         """Say at once if what follows may be out of date, and again in the result's JSON."""
-        if stale and not self._stale.get("stale"):
+        if stale and not self._of_view.get("stale"):
             self.screen.warn(f"This may be out of date: {stale}.")
-        self._stale = {"stale": stale is not None, "stale_reason": stale and str(stale)}
+        self._of_view |= {"stale": stale is not None, "stale_reason": stale and str(stale)}
 
     def report(self, value: Json, *lines: str) -> None:
         """Give a command's result, to a script or to a person."""
         if self.as_json:
-            print_json(value | self._stale)
+            print_json(value | self._of_view)
             return
         for line in lines:
             self.screen.tell(line)
