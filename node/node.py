@@ -176,7 +176,7 @@ class Node:
                 self.admission.charge_unpaid(dropped)
             self.mempool.drop(transaction_hash, why)
             self.metrics.dropped.labels(why.reason).inc()
-        self.mempool.reorder(batch.ledger.apps.values())
+        self.mempool.follow(batch.ledger, batch.next_date)
         self.grew_at = now()
         self._new_block.notify()
         for listener in self.listeners:

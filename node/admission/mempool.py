@@ -1,18 +1,22 @@
-"""Transactions that wait for a block, in two lanes so that payments cannot crowd out overrides."""
+"""Transactions that wait for a block, in two lanes so that payments cannot crowd out overrides.
+
+An override may be turned away only for filings that will crowd the next block, which is then no
+tick. So a filing holds its place only while it is sure: its fee is set aside, its date is good,
+and no block has beaten it.
+"""
 
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 
 from mano.channel.accounts import Account
-from mano.channel.apps import App
+from mano.channel.apps import App, short_id
 from mano.channel.blocks import size_of
 from mano.channel.bodies import AppMove, CloseApp, CreateApp, JoinApp, SendZBC, SettleApp
-from mano.channel.transactions import Transaction
+from mano.channel.transactions import TIMESTAMP_TOLERANCE, Transaction
 from mano.node.ledger.execution import body_of, fee_of, named_app
+from mano.node.ledger.state import Ledger
 from mano.rules.errors import ManoError
 from mano.service.runtime.recent import Recent
 
@@ -70,15 +74,25 @@ class _Waiting:
     """The app and sender, for one in the urgent lane."""
     urgency: tuple[float, int] = (math.inf, 0)
     final_seq: int = 0
-    is_covered: bool = True
-    """Whether its sender could pay for it after the filings that were waiting already."""
+    balance: int = 0
+    """Its sender's."""
+    is_sure: bool = True
 
-    def rank(self, tick: int) -> tuple[bool, tuple[float, int], int]:
+    @property
+    def has_deadline(self) -> bool:
+        return self.urgency[0] < math.inf
+
+    @property
+    def set_aside(self) -> int:
+        return self.transaction.fee if self.is_sure and self.has_deadline else 0
+
+    def rank(self, tick: int) -> tuple[bool, bool, bool, tuple[float, int], int]:
         """Its place in the urgent lane. An override that missed its window is worth nothing, and
         a late move is no more urgent than an override in its last block."""
         deadline, stake = self.urgency
         missed = self.transaction.type == SettleApp.TYPE and deadline < tick
-        return missed, (max(deadline, tick), stake), self.arrival
+        pressure = max(deadline, tick), stake
+        return missed, not self.has_deadline, not self.is_sure, pressure, self.arrival
 
 
 class Mempool:
@@ -93,7 +107,8 @@ class Mempool:
         self._urgent_bytes = self._ordinary_bytes = 0
         self._ordinary_count = Counter[Account]()
         self._urgent_count, self._urgent_fees = Counter[Account](), Counter[Account]()
-        self._spends = Counter[Account]()
+        self._spends, self._set_aside = Counter[Account](), Counter[Account]()
+        self._next_date = 0
         self._arrivals = itertools.count()
         self.refusals = Recent[bytes, Refusal](REMEMBERED_REFUSALS)
 
@@ -122,7 +137,7 @@ class Mempool:
         self, transaction: Transaction, app: App, seq: int, tick: int, balance: int
     ) -> None:
         """Refuse a settlement that `add` would, before anyone spends time on its receipts."""
-        self._displaced_by(self._wrap(transaction, app, seq), tick, balance)
+        self._displaced_by(self._wrap(transaction, app, seq, balance), tick)
 
     def check_close(self, transaction: Transaction) -> None:
         if waiting := self._closes.get(named_app(transaction)):
@@ -131,15 +146,16 @@ class Mempool:
     def add(self, transaction: Transaction, app: App | None, tick: int, balance: int) -> None:
         """Take a transaction for the block of this `tick`. `app` is the one that it names."""
         body = body_of(transaction)
-        new = self._wrap(transaction, app, body.final_seq if isinstance(body, SettleApp) else 0)
-        sender = transaction.sender
+        seq = body.final_seq if isinstance(body, SettleApp) else 0
+        new, sender = self._wrap(transaction, app, seq, balance), transaction.sender
         if new.seat:
-            for old, why in self._displaced_by(new, tick, balance):
+            for old, why in self._displaced_by(new, tick):
                 self.drop(old.transaction.hash, why)
             self._urgent[new.seat] = new
             self._urgent_bytes += new.size
             self._urgent_count[sender] += 1
             self._urgent_fees[sender] += transaction.fee
+            self._set_aside[sender] += new.set_aside
         else:
             self._require_ordinary_room(new, balance)
             if isinstance(body, CloseApp):
@@ -161,6 +177,7 @@ class Mempool:
             self._urgent_bytes -= old.size
             _deduct(self._urgent_count, sender, 1)
             _deduct(self._urgent_fees, sender, old.transaction.fee)
+            _deduct(self._set_aside, sender, old.set_aside)
         else:
             if old.transaction.type == CloseApp.TYPE:
                 del self._closes[named_app(old.transaction)]
@@ -171,14 +188,30 @@ class Mempool:
         self.refusals.put(transaction_hash, Refusal.of(why, self.get(transaction_hash)))
         self.remove(transaction_hash)
 
-    def reorder(self, changed: Iterable[App]) -> None:
-        """Follow a block's new deadlines: a waiting first claim may have become an override."""
-        for app in changed:
-            for player in app.players:
-                with suppress(KeyError):
-                    self._urgent[app.id, player].urgency = urgency(app)
+    def follow(self, changes: Ledger, next_date: int) -> None:
+        """Take in what blocks have changed: a waiting first claim may have become an override."""
+        self._next_date = next_date
+        for (app_id, sender), waiting in list(self._urgent.items()):
+            app = changes.apps.get(app_id)
+            if app and (why := _why_beaten(waiting, app)):
+                self.drop(waiting.transaction.hash, why)
+            elif app:
+                waiting.urgency = urgency(app)
+            waiting.balance = changes.balances.get(sender, waiting.balance)
+        taken, self._set_aside = Counter[Account](), Counter[Account]()
+        for waiting in sorted(self._urgent.values(), key=lambda one: (one.urgency, one.arrival)):
+            sender = waiting.transaction.sender
+            waiting.is_sure = self._is_sure(waiting, taken[sender])
+            taken[sender] += waiting.transaction.fee * waiting.is_sure
+            self._set_aside[sender] += waiting.set_aside
 
-    def _wrap(self, transaction: Transaction, app: App | None, final_seq: int) -> _Waiting:
+    def _is_sure(self, waiting: _Waiting, taken: int) -> bool:
+        """`taken` is what its sender's other filings will cost first."""
+        sent = waiting.transaction
+        is_old = self._next_date - sent.timestamp > TIMESTAMP_TOLERANCE // 2
+        return taken + sent.fee <= waiting.balance and not (is_old and sent.type == AppMove.TYPE)
+
+    def _wrap(self, transaction: Transaction, app: App | None, seq: int, balance: int) -> _Waiting:
         spends = fee_of(transaction) + _amount(transaction, app)
         new = _Waiting(transaction, size_of([transaction]), spends, next(self._arrivals))
         if app is None:
@@ -189,27 +222,27 @@ class Mempool:
             transaction.type == AppMove.TYPE and not app.channel and seat not in self._urgent
         )
         if first_move or transaction.type == SettleApp.TYPE:
-            new.seat, new.urgency, new.final_seq = seat, urgency(app), final_seq
+            new.seat, new.urgency, new.final_seq, new.balance = seat, urgency(app), seq, balance
         return new
 
-    def _displaced_by(
-        self, new: _Waiting, tick: int, balance: int
-    ) -> list[tuple[_Waiting, ManoError]]:
+    def _displaced_by(self, new: _Waiting, tick: int) -> list[tuple[_Waiting, ManoError]]:
         """What must leave the urgent lane for `new` to enter it. Raise if `new` must stay out."""
         displaced: list[tuple[_Waiting, ManoError]] = []
-        own = self._urgent.get(new.seat) if new.seat else None
+        own, sender = self._urgent.get(new.seat) if new.seat else None, new.transaction.sender
+        # This lane is paid first, so the sender's waiting payments do not count against it.
+        fees = self._urgent_fees[sender] - (own.transaction.fee if own else 0)
+        set_aside = self._set_aside[sender] - (own.set_aside if own else 0)
+        new.is_sure = self._is_sure(new, set_aside if new.has_deadline else fees)
         if own:
             if own.final_seq >= new.final_seq:
                 raise _superseded(own)
+            if own.set_aside and not new.is_sure:
+                raise _uncovered()
             # It keeps its place, or a tower could send a seat's filing to the back by adding to it.
-            new.arrival, new.is_covered = own.arrival, own.is_covered
+            new.arrival = own.arrival
             displaced.append((own, _superseded(new)))
         else:
-            # This lane is paid first, so the sender's waiting payments do not count against it.
-            sender, fee = new.transaction.sender, new.transaction.fee
-            cost = self._urgent_fees[sender] + fee
-            self._require_cover(self._urgent_count[sender], cost, balance)
-            new.is_covered = cost <= balance
+            self._require_cover(self._urgent_count[sender], fees + new.transaction.fee, new.balance)
         places = self._limits.urgent - len(self._urgent) + len(displaced)
         room = self._limits.urgent_bytes - self._urgent_bytes + (own.size if own else 0)
         if places >= 1 and room >= new.size:
@@ -219,7 +252,7 @@ class Mempool:
 
         def claim_to_stay(waiting: _Waiting) -> tuple[object, ...]:
             """What will be dropped crowds no block, so it must keep nothing else out."""
-            return not waiting.is_covered, waiting.rank(tick)
+            return not waiting.is_sure, waiting.rank(tick)
 
         others.sort(key=claim_to_stay)
         while places < 1 or room < new.size:
@@ -231,8 +264,7 @@ class Mempool:
 
     def _require_cover(self, waiting: int, cost: int, balance: int) -> None:
         if cost > balance and waiting >= self._limits.uncovered_per_sender:
-            message = "insufficient balance for all the sender's waiting transactions"
-            raise ManoError(message, "insufficient_balance")
+            raise _uncovered()
 
     def _require_ordinary_room(self, new: _Waiting, balance: int) -> None:
         limits, sender = self._limits, new.transaction.sender
@@ -254,6 +286,19 @@ def _amount(transaction: Transaction, app: App | None) -> int:
         case JoinApp() if app:
             return app.stake
     return 0
+
+
+def _uncovered() -> ManoError:
+    message = "insufficient balance for all the sender's waiting transactions"
+    return ManoError(message, "insufficient_balance")
+
+
+def _why_beaten(waiting: _Waiting, app: App) -> ManoError | None:
+    if app.ended:
+        return ManoError(f"game {short_id(app.id)} has ended", "not_active")
+    if app.claim and app.claim.final_seq >= waiting.final_seq:
+        return ManoError(f"a claim of {app.claim.final_seq} receipts now stands", "not_higher")
+    return None
 
 
 def _superseded(by: _Waiting) -> ManoError:

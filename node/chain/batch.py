@@ -68,6 +68,11 @@ class Batch:
         ledger = Ledger.of_genesis(genesis)
         return cls(genesis, Tip.of_genesis(genesis), ledger, StateTree.of(ledger), judge)
 
+    @property
+    def next_date(self) -> int:
+        """When the block after these is due, in seconds."""
+        return (self.tip.milliseconds + self.genesis.block_milliseconds) // 1000
+
     def fork(self, judge: Judge = plain_replay) -> "Batch":
         """For blocks that may come to nothing."""
         return Batch(self.genesis, self.tip, self.ledger.fork(), self.state, judge)

@@ -55,3 +55,4 @@ class Precheck:
     def _forget(self, batch: Batch) -> None:
         for transaction in self.passed.ordered(batch.tip.ticks):
             self.passed.remove(transaction.hash)
+        self.passed.follow(batch.ledger, batch.next_date)

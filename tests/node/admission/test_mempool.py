@@ -6,6 +6,7 @@ from mano.channel.apps import App, Claim, Status
 from mano.channel.bodies import AppMove, CloseApp, JoinApp, SendZBC, SettleApp
 from mano.channel.receipts import Receipt
 from mano.node.admission.mempool import Mempool, MempoolLimits
+from mano.node.ledger import Ledger
 from mano.rules.errors import ManoError
 from mano.rules.game import Outcome
 from tests.node.kit import CREATOR, FEE, FUNDS, JOINER, STAKE, Pen, offer
@@ -98,7 +99,7 @@ def test_each_seat_has_one_settlement_waiting_the_longest_in_the_first_ones_plac
 def test_a_first_claim_that_has_become_an_override_moves_up():
     pool = Pool()
     other, mine = pool.file(channel(1)), pool.file(channel(2))
-    pool.reorder([channel(2, 340)])
+    pool.follow(Ledger(JOINER.account, FEE, apps={2: channel(2, 340)}), 0)
     assert pool.order == [mine, other]
 
 
@@ -178,3 +179,15 @@ def test_a_close_needs_no_balance_however_much_its_sender_has_waiting():
     pool.take(SendZBC(5), balance=0)
     pool.take(CloseApp(1, (1, 0), bytes(64)), channel(1), balance=0)
     assert len(pool) == 2
+
+
+def test_a_seat_that_can_pay_one_fee_pays_it_for_its_nearest_deadline():
+    pool = Pool()
+
+    def file(app):
+        return pool.take(SettleApp(app.id, (Receipt(0, b"", bytes(64)),)), app, balance=FEE)
+
+    first_claim, far, near = file(channel(1)), file(channel(2, 300)), file(channel(3, 200))
+    assert pool.order == [far, near, first_claim]
+    pool.follow(Ledger(JOINER.account, FEE), 0)
+    assert pool.order == [near, far, first_claim]

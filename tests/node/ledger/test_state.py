@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from mano.channel.appbytes import decode_app, encode_app
 from mano.node.chain.roots import running_root
 from mano.channel.apps import Claim, Result, ResultKind, Status
 from mano.channel.binary import Malformed
