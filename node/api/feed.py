@@ -15,7 +15,7 @@ from aiohttp import WSCloseCode, WSMsgType, web
 
 from mano.channel.accounts import Account
 from mano.channel.apps import App, Status
-from mano.channel.binary import Json
+from mano.channel.binary import Json, Malformed
 from mano.channel.feed import HEARTBEAT_SECONDS, Update, Watch
 from mano.node.api.requests import API, NODE, query_number
 from mano.node.chain.batch import Batch
@@ -113,6 +113,8 @@ class Publisher:
                 async for message in subscriber.socket:
                     if message.type is WSMsgType.ERROR:
                         return
+                    if subscriber.since is not None:
+                        raise Malformed("a feed of headers takes no requests")
                     await self._subscribe(subscriber, Watch.parse(message.data))
                     if connection:
                         connection.release_input()

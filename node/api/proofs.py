@@ -10,6 +10,7 @@ from mano.channel.state import account_key, app_key
 from mano.channel.versions import PROOFS
 from mano.node.api.chain import node_info, stored_height
 from mano.node.api.requests import API, NODE, query_number
+from mano.node.api.triage import take_turn
 from mano.service.chain.client import LONGEST_WAIT
 from mano.service.runtime.http import HttpError, end_with_client, read_json, reply
 
@@ -22,6 +23,8 @@ async def proofs(request: web.Request) -> web.Response:
     if asked.after is not None:
         end_with_client(request)
         await node.wait_above(asked.after, LONGEST_WAIT)
+        # One block wakes all who wait, and their proofs must not hold up the answers to it.
+        await take_turn(request, "woken")
     return reply(replace(node.read(asked.keys, asked.since), info=await node_info(request)))
 
 

@@ -27,9 +27,13 @@ async def middleware(request: web.Request, handler: Handler) -> web.StreamRespon
     kind = "question"
     if request.body_exists:
         kind = "urgent" if _looks_urgent(request, await read_body(request)) else "order"
+    await take_turn(request, kind)
+    return await handler(request)
+
+
+async def take_turn(request: web.Request, kind: str) -> None:
     await request.app[TURNS].wait(kind, client_address(request))
     require_client(request)
-    return await handler(request)
 
 
 def _looks_urgent(request: web.Request, payload: bytes) -> bool:
