@@ -118,9 +118,8 @@ def after_handover(anchor: Anchor, genesis: Genesis, handover: Handover) -> Anch
         raise BadProof(f"its validators of block {header.height:,} do not follow from the last")
     if new.serial == _serial(anchor.mark) and new.mark != anchor.mark:
         raise BadProof("its validators are not those that the link names")
-    highest = max(filter(None, (anchor.header, header)), key=lambda one: one.height)
     mark = b"" if new.mark == anchor.mark else anchor.mark
-    return replace(anchor, header=highest, validators=new, mark=mark)
+    return replace(after_header(anchor, header), validators=new, mark=mark)
 
 
 def after_header(anchor: Anchor, header: Header, known: Header | None = None) -> Anchor:
@@ -138,7 +137,8 @@ def in_conflict(one: Header, other: Header) -> bool:
     if low.height in (0, high.height):
         return low.height > 0 and low.hash != high.hash
     stray = high.height == low.height + 1 and high.parent != low.hash
-    return stray or high.milliseconds < low.milliseconds or high.ticks < low.ticks
+    retired = high.validators == low.validators != low.next_validators
+    return stray or retired or high.milliseconds < low.milliseconds or high.ticks < low.ticks
 
 
 def proved_status(block: BlockProof, transaction_hash: bytes) -> TransactionStatus:
