@@ -30,19 +30,24 @@ _FORK = struct.Struct("<x32sQ32sQ")
 
 def read_tree(connection: sqlite3.Connection) -> StateTree:
     query = "SELECT hash, row, changes FROM roots ORDER BY height DESC LIMIT 1"
-    [(root, row, changes)] = connection.execute(query).fetchall()
-    return StateTree(Tree(Unread(root, row), partial(_read, connection)), changes)
+    for root, row, changes in connection.execute(query).fetchall():
+        return StateTree(Tree(Unread(root, row), partial(_read, connection)), changes)
+    raise _lost("its root")
 
 
 def _read(connection: sqlite3.Connection, wanted: Unread) -> Leaf | Fork:
-    for (data,) in connection.execute(
-        "SELECT data FROM tree WHERE row = ?", [wanted.row]
-    ).fetchall():
-        if length := data[0]:
-            return Leaf(*wanted, data[1 : 1 + length], data[1 + length :])
-        left, left_row, right, right_row = _FORK.unpack(data)
-        return Fork(*wanted, Unread(left, left_row), Unread(right, right_row))
-    raise ManoError(f"the state's tree has lost row {wanted.row}: see mano-node audit", "storage")
+    rows = connection.execute("SELECT data FROM tree WHERE row = ?", [wanted.row]).fetchall()
+    data = rows[0][0] if rows else b""
+    if data and (length := data[0]):
+        return Leaf(*wanted, data[1 : 1 + length], data[1 + length :])
+    if len(data) != _FORK.size:
+        raise _lost(f"row {wanted.row}")
+    left, left_row, right, right_row = _FORK.unpack(data)
+    return Fork(*wanted, Unread(left, left_row), Unread(right, right_row))
+
+
+def _lost(what: str) -> ManoError:
+    return ManoError(f"the state's tree has lost {what}: restore a backup", "storage")
 
 
 def write_tree(

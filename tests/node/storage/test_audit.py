@@ -50,6 +50,15 @@ ALTERATIONS = {
     "DELETE FROM claims WHERE final_seq = 5": ("wrong_state", "claims has no row where"),
     "UPDATE pool SET units = 0": ("wrong_state", r"pool has \(units 0\) where .*units 10000000"),
     "UPDATE apps SET due = 7": ("wrong_state", r"apps has \(number 1, due 7\)"),
+    "UPDATE tree SET data = CAST(data || x'00' AS BLOB) WHERE hex(data) LIKE '0176%'": (
+        "wrong_state",
+        "the state's tree",
+    ),
+    "UPDATE roots SET changes = hash": ("wrong_state", "the state's tree"),
+    "DELETE FROM roots WHERE height = 251": ("wrong_state", "the state's tree"),
+    "DELETE FROM roots": ("storage", "the state's tree"),
+    "DELETE FROM tree WHERE row = (SELECT max(row) - 1 FROM tree)": ("storage", "has lost row"),
+    "UPDATE tree SET data = x'00'": ("storage", "has lost row"),
     "DELETE FROM blocks WHERE height = 9": ("missing_block", "block 9 is missing"),
     "DELETE FROM transactions WHERE height = 5": ("malformed_block", "block 5 cannot be read"),
     "UPDATE blocks SET head = (SELECT head FROM blocks WHERE height = 8) WHERE height = 7": (
