@@ -3,15 +3,17 @@
 import json
 from pathlib import Path
 
-from tests.consensus import version1, version2
+from tests.consensus import version1, version2, version3
 from tests.consensus.recorder import Recorder
 from tests.node.kit import genesis_of
 
-for version, module in enumerate((version1, version2), 1):
+BEGUN_UNDER = {version2.upgrade: 1, version3.upgrade_from_1: 1, version3.upgrade_from_2: 2}
+
+for version, module in enumerate((version1, version2, version3), 1):
     for scenario in module.SCENARIOS:
         path = Path(__file__).with_name(f"v{version}") / f"{scenario.__name__}.json"
         if not path.exists():
-            genesis = genesis_of(protocol=1 if scenario is version2.upgrade else version)
+            genesis = genesis_of(protocol=BEGUN_UNDER.get(scenario, version))
             scenario(recorder := Recorder(scenario.__doc__, genesis))
             path.parent.mkdir(exist_ok=True)
             path.write_text(json.dumps(recorder.fixture, indent=1) + "\n")

@@ -14,7 +14,7 @@ CONSENSUS = [
     *ROOT.glob("node/chain/*.py"),
     *(
         ROOT / f"channel/{name}.py"
-        for name in ("binary", "bodies", "genesis", "transactions", "versions")
+        for name in ("binary", "blocks", "bodies", "genesis", "headers", "transactions", "versions")
     ),
 ]
 
@@ -39,6 +39,8 @@ def reasons_in_source(path):
         match node:
             case ast.Call(ast.Name(), [_, *values]):
                 pass
+            case ast.Assign([ast.Name("_DERIVED")], ast.Tuple(pairs)):
+                values = [pair.elts[0] for pair in pairs]
             case ast.Assign([ast.Name("reason")], value):
                 values = [value]
             case _:
@@ -49,7 +51,7 @@ def reasons_in_source(path):
 
 def test_every_reason_that_the_code_can_give_has_a_fixture():
     reasons = {reason for path in CONSENSUS for reason in reasons_in_source(path)}
-    assert {"not_higher", "channel_app", "bad_seed", "unsupported_escrow"} <= reasons
+    assert {"not_higher", "channel_app", "bad_seed", "wrong_ticks", "unsupported_escrow"} <= reasons
     assert reasons <= reasons_in_fixtures()
 
 

@@ -245,7 +245,10 @@ def blocks(chain):
     chain.wait("Two blocks", 2)
     real, payment = chain.runner.producer, chain.sign(CREATOR, SendZBC(1), recipient=JOINER.account)
     trial = real.fork()
-    good, other = trial.produce(AUTHORITY, 1000 * chain.timestamp, deque([payment])), bytes(range(32))
+    good, other = (
+        trial.produce(AUTHORITY, 1000 * chain.timestamp, deque([payment])),
+        bytes(range(32)),
+    )
 
     def holding(transaction, effect=Effect.APPLIED, reason=None):
         return signed(good, entries=(Entry(transaction, effect, reason),))
