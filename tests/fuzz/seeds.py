@@ -13,15 +13,22 @@ from mnemonic import Mnemonic
 from mano.channel import frames
 from mano.channel.accounts import AccountKind
 from mano.channel.agreements import Agreement
-from mano.channel.binary import sha3
-from mano.channel.blocks import Entry
+from mano.channel.appbytes import encode_app
+from mano.channel.apps import Result, ResultKind, Status
+from mano.channel.binary import sha3, u16
+from mano.channel.blocks import Entry, encode_fate
 from mano.channel.bodies import AppMove, ClaimAppTimeout, JoinApp, ResignApp, SendZBC
 from mano.channel.entries import AccountEntry, EntryKind
 from mano.channel.feed import Watch
 from mano.channel.gamefile import GameFile
+from mano.channel.headers import decode_header
 from mano.channel.invitation import Invitation
 from mano.channel.pays import payouts
+from mano.channel.proofs import ProofRequest, Reading
 from mano.channel.replies import Effect
+from mano.channel.state import account_key, app_key
+from mano.channel.trust import Anchor
+from mano.channel.validators import Validator, Validators, seal_of
 from mano.node.storage import encryption
 from mano.rules.registry import GAMES
 from mano.rules.tables.registry import TABLE_NAMES
@@ -134,6 +141,61 @@ def blocks():
     return [block.encode() for block in (*chain.batch.blocks, older, newer)]
 
 
+@cache
+def headers():
+    return [block.encode_header() for block in stage()[0].batch.blocks]
+
+
+def _validators():
+    members = (Validator(one.account, "né", "https://example.org") for one in SIGNERS[:3])
+    return Validators(bytes(32), 1, tuple(members))
+
+
+def validator_sets():
+    """A seal after a byte for its length, and then the set."""
+    seal = seal_of({place: one.sign(bytes(32)) for place, one in enumerate(SIGNERS[:3])})
+    return [bytes([len(seal)]) + seal + _validators().encode()]
+
+
+def app_states():
+    apps = stage()[1]
+    paid = Result(ResultKind.WIN, 0, 2, (198, 0))
+    ended = replace(apps["claimed"], status=Status.FINISHED, result=paid)
+    return [encode_app(app, protocol) for app in (*apps.values(), ended) for protocol in (1, 2, 3)]
+
+
+def _proofs():
+    keys = app_key(stage()[1]["claimed"].id), account_key(CREATOR.account), *map(app_key, range(4))
+    return list(map(stage()[0].batch.state.tree.prove, keys))
+
+
+def readings():
+    batch = stage()[0].batch
+    header, steps = decode_header(headers()[-1]), tuple(step for _, step in batch.steps[-2:])
+    return [json.dumps(Reading(header, steps, (one,)).to_json()).encode() for one in _proofs()]
+
+
+def proofs():
+    for one in _proofs():
+        pair = bytes([len(one.key)]), one.key, u16(len(one.value or b"")), one.value or b""
+        other = (b"\1", *one.other_leaf) if one.other_leaf else (b"\0",)
+        yield b"".join([*pair, *other, bytes([len(one.siblings)]), *one.siblings])
+
+
+def proof_requests():
+    return [json.dumps(ProofRequest((b"v", app_key(1)), 3, 4).to_json()).encode()]
+
+
+def effect_lists():
+    return [b"".join(encode_fate(bytes(32), effect, "too_early") for effect in Effect)]
+
+
+def anchors():
+    first, second = map(decode_header, headers()[:2])
+    full = Anchor(bytes(32), first, _validators(), _validators().mark, (first, second))
+    return [one.to_text().encode() for one in (full, Anchor(bytes(32)))]
+
+
 def geneses():
     return [genesis_of(protocol=1).encode(), genesis_of(SIGNERS, faucet=STRANGER.account).encode()]
 
@@ -227,7 +289,7 @@ def site_histories():
 
 
 def links():
-    invitation = Invitation("http://192.168.1.5:7700", bytes(32), 7)
+    invitation = Invitation("http://192.168.1.5:7700", bytes(32), 7, _validators().mark)
     link = invitation.link("https://example.org/play")
     escaped = link.replace("mano+", "mano%2B")
     return [one.encode() for one in (link, f"Play me: <{link}>!", escaped, f"mano join {link}")]
@@ -288,6 +350,7 @@ def sealed_files():
 def invitations():
     for node in "http://127.0.0.1:7700", "https://[::1]/node", "http://xn--bcher-kva.example":
         yield from (str(Invitation(node, bytes(32), app_id)).encode() for app_id in (None, -5))
+        yield str(Invitation(node, bytes(32), 7, _validators().mark)).encode()
 
 
 def amounts():

@@ -17,19 +17,25 @@ from mano.channel.amounts import format_amount, parse_amount
 from mano.channel.appbytes import decode_app, encode_app
 from mano.channel.apps import WINDOW, App, pace_for
 from mano.channel.binary import Reader
-from mano.channel.blocks import Block
+from mano.channel.blocks import Block, encode_fate, read_fates
 from mano.channel.bodies import CloseApp, SettleApp, decode_body
 from mano.channel.entries import AccountEntry
 from mano.channel.feed import Update, Watch
 from mano.channel.frames import decode_frame, encode_frame
 from mano.channel.gamefile import GameFile
 from mano.channel.genesis import Genesis
+from mano.channel.headers import decode_header
 from mano.channel.invitation import Invitation
 from mano.channel.names import name_in, parse_name, stake_message
+from mano.channel.proofs import ProofRequest, Reading
 from mano.channel.replies import Effect
 from mano.channel.shapes import decode, parse_json
+from mano.channel.state import app_in, app_key, changed_tags, id_in
 from mano.channel.topics import parse_topic
 from mano.channel.transactions import Transaction
+from mano.channel.tree import Proof
+from mano.channel.trust import Anchor, believe
+from mano.channel.validators import SEALER_BYTES, Validators
 from mano.node.ledger.execution import execute
 from mano.node.storage.encryption import unseal
 from mano.rules.errors import ManoError
@@ -134,6 +140,80 @@ def _executed(kind, data):
 @target(seeds.blocks)
 def block(data):
     assert Block.decode(data).encode() == data
+
+
+@target(seeds.headers)
+def header(data):
+    """Whatever it says, it is believed only if it is one that was sealed."""
+    found, genesis = decode_header(data), seeds.stage()[0].batch.genesis
+    assert found.encode_header() == data
+    if believe(Anchor(genesis.hash), genesis, found) and found.height:
+        assert data in seeds.headers()
+
+
+@target(seeds.validator_sets)
+def validators(data):
+    reader = Reader(data, "the input")
+    seal, encoded = reader.take(reader.u8()), reader.rest()
+    found = Validators.decode(encoded)
+    with accepted():
+        assert found.encode() == encoded
+        if found.have_sealed(bytes(32), seal):
+            assert 3 * (len(seal) // SEALER_BYTES) > 2 * len(found.members)
+
+
+@target(seeds.app_states)
+def app_state(data):
+    """What a wallet does with any value that passes as a game's."""
+    app_id = id_in(data[:8])
+    app = app_in({app_key(app_id): data}, app_id)
+    with accepted():
+        assert decode_app(encode_app(app)) == app
+        assert app.as_of(5).as_of(0) == app and app.game.title
+        json.dumps(app.as_of(5).to_json())
+
+
+@target(seeds.readings)
+def reading(data):
+    """A proof that leads to the true root says what is true."""
+    found, batch = decode(Reading, data, "the reading"), seeds.stage()[0].batch
+    with accepted():
+        assert Reading.from_json(found.to_json(), "the reading") == found
+        changed_tags(batch.blocks[0], found.header, found.steps)
+        for proof in found.proofs:
+            assert not proof.leads_to(batch.state.root) or proof.value == batch.state.tree.get(
+                proof.key
+            )
+
+
+@target(seeds.proofs)
+def proof(data):
+    """The same in bytes, which a fuzzer alters more readily than hex."""
+    reader, tree = Reader(data, "the input"), seeds.stage()[0].batch.state.tree
+    key, value = reader.take(reader.u8()), reader.take(reader.u16()) or None
+    other = (reader.take(32), reader.take(32)) if reader.flag() else None
+    siblings = tuple(reader.take(32) for _ in range(reader.u8()))
+    assert not Proof(key, value, siblings, other).leads_to(tree.root.hash) or value == tree.get(key)
+
+
+@target(seeds.proof_requests)
+def proof_request(data):
+    for key in decode(ProofRequest, data, "the request").keys:
+        with accepted():
+            assert (tree := seeds.stage()[0].batch.state.tree).prove(key).leads_to(tree.root.hash)
+
+
+@target(seeds.effect_lists)
+def effects(data):
+    assert b"".join(encode_fate(*one) for one in read_fates(Reader(data, "the effects"))) == data
+
+
+@target(seeds.anchors)
+def anchor(data):
+    found = Anchor.stored(bytes(32), typed(data))
+    with accepted():
+        assert Anchor.stored(bytes(32), found.to_text()) == found
+        assert found.merged(found).header == found.header
 
 
 @target(seeds.geneses)
@@ -296,6 +376,7 @@ def invitation(data):
     found = Invitation.parse(typed(data))
     with accepted():
         assert Invitation.parse(str(found)) == found
+        assert found.anchor.mark in (b"", found.mark)
 
 
 @target(lambda: [one.encode() for one in ("night owl", "ふくろう 🦉", "Sam 🧑\u200d🚀")])
