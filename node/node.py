@@ -130,7 +130,7 @@ class Node:
 
     async def build(self, authority: Signer, blocks: int = 1) -> Batch:
         """Make blocks of what waits in the mempool. Nobody sees them until they are committed."""
-        waiting, date = deque(self.mempool.ordered(self.tip.ticks + 1)), time.time_ns() // 1_000_000
+        waiting, date = deque(self.mempool.ordered(self.tip.ticks + 1)), int(1000 * time.time())
 
         def make() -> Batch:
             batch = self._writer.begin(self.judge)

@@ -48,7 +48,9 @@ def test_a_full_lane_crowds_a_block_though_one_seat_of_each_game_files_in_vain()
 
 @pytest.fixture
 async def api(tmp_path):
-    async with running_node(new_chain(tmp_path / "node", (*PEOPLE, *CHEATS), funds=10 * FUNDS)) as api:
+    async with running_node(
+        new_chain(tmp_path / "node", (*PEOPLE, *CHEATS), funds=10 * FUNDS)
+    ) as api:
         yield api
 
 
@@ -57,7 +59,9 @@ def shrink(api, monkeypatch):
     def shrink(work=WHOLE_GAME.work + LANE // 2 * LEAST_WORK - 1, **limits):
         monkeypatch.setattr(ticks, "MAX_BLOCK_WORK", work)
         monkeypatch.setattr(ticks, "LARGEST_FILING", WHOLE_GAME)
-        monkeypatch.setattr(api.node.mempool, "_limits", MempoolLimits(**limits or {"urgent": LANE}))
+        monkeypatch.setattr(
+            api.node.mempool, "_limits", MempoolLimits(**limits or {"urgent": LANE})
+        )
 
     return shrink
 
@@ -233,8 +237,7 @@ async def test_nor_do_moves_whose_dates_run_out_before_their_block(api, shrink, 
         await api.send(CHEATS[app.turn], AppMove(app.id, b"\0"), timestamp=date)
 
     async def let_time_pass():
-        later = (date + TIMESTAMP_TOLERANCE + 1) * 10**9
-        monkeypatch.setattr("mano.node.node.time.time_ns", lambda: later)
+        monkeypatch.setattr("time.time", lambda: date + TIMESTAMP_TOLERANCE + 1)
 
     assert await require_no_loss(api, override, let_time_pass)
 

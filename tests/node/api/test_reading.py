@@ -56,7 +56,7 @@ async def test_the_node_says_how_to_sign_for_it(api):
         "relay": None,
         "tower": None,
         "page": None,
-        "protocol_version": 2,
+        "protocol_version": 3,
     }
     assert await api.get("/transactions/estimate-fee") == {"fee": FEE}
 

@@ -61,7 +61,7 @@ async def test_a_dispute_goes_on_across_the_upgrade_for_a_follower_and_an_audit(
         watched(tmp_path / "follower", "--follow", api.url) as follower,
     ):
         await follower.healthy()
-        assert (await api.info()).protocol == (await follower.info()).protocol == 2
+        assert (await api.info()).protocol == (await follower.info()).protocol == 3
         await follower.apply(CREATOR, close(api.genesis_hash, conceded, JOINER, payouts(STAKE, 0)))
         await follower.apply(CREATOR, settlement(disputed, DRAWN))
         await follower.mine(WINDOW + 1)
@@ -75,9 +75,9 @@ def test_it_warns_and_asks_and_a_no_changes_nothing(folder):
     refused = invoke("upgrade", "--data", folder, typed="n\n")
     assert refused.exit_code == 1 and "would miss claims" in refused.stderr
     assert refused.exception.reason == "not_confirmed"
-    assert "will be version 2" in invoke("upgrade", "--data", folder, typed="y\n").stdout
+    assert "will be version 3" in invoke("upgrade", "--data", folder, typed="y\n").stdout
     again = invoke("upgrade", "--data", folder, "--json")
-    assert again.stdout == '{"protocol_version": 2, "upgraded": false}\n'
+    assert again.stdout == '{"protocol_version": 3, "upgraded": false}\n'
 
 
 def test_new_chains_need_no_upgrade(tmp_path):
@@ -102,6 +102,7 @@ async def test_the_first_format_is_migrated_by_running_it_and_by_nothing_else(fo
         claims = [await api.get(f"/apps/{app.id}/claims") for app in apps]
     with closing(sqlite3.connect(folder / CHAIN_FILE)) as database:
         database.executescript("""
+            DROP TABLE tree; DROP TABLE roots; DROP TABLE handovers;
             DROP TABLE entries; DROP INDEX balances_by_units;
             DROP TABLE upgrade; ALTER TABLE apps DROP protocol; PRAGMA user_version = 1;
             ALTER TABLE claims DROP pay0; ALTER TABLE claims DROP pay1

@@ -3,7 +3,17 @@
 import pytest
 
 from mano.channel.apps import WINDOW, Result, ResultKind
-from tests.node.kit import DRAWN, OPENER_WINS, SEATS, STAKE, close, settlement
+from mano.node.chain.batch import Batch
+from tests.node.kit import (
+    DRAWN,
+    OPENER_WINS,
+    SEATS,
+    STAKE,
+    MemoryChain,
+    close,
+    genesis_of,
+    settlement,
+)
 from tests.node.ledger.verdicts import holdings, refusal
 from tests.rules.kit import Sitting, casino
 
@@ -61,7 +71,9 @@ def test_the_loser_of_a_match_by_chips_closes_it_for_what_it_kept(chain):
     assert (result.kind, result.winner_seat) == (ResultKind.WIN, winner)
 
 
-def test_a_close_that_an_override_overtook_is_free_and_pays_nothing(chain):
+def test_a_close_that_an_override_overtook_is_free_and_pays_nothing():
+    """From version 3 these pays would be the sender's own concession."""
+    chain = MemoryChain(Batch.from_genesis(genesis_of(protocol=2)))
     app = chain.start()
     chain.apply(SEATS[0], settlement(app, OPENER_WINS))
     loser, pays = 1 - app.opening_seat, chain.app(app.id).claim.pays

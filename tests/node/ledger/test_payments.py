@@ -87,6 +87,7 @@ def test_a_bad_envelope_gets_into_no_block(chain, fields, reason, words):
 
 @pytest.mark.parametrize(("skew", "taken"), [(3600, 1), (-3600, 1), (3601, 0), (-3601, 0)])
 def test_a_timestamp_lies_within_an_hour_of_its_blocks(chain, skew, taken):
+    chain.timestamp += 60
     assert len(chain.block(payment(chain, timestamp=chain.timestamp + skew)).entries) == taken
 
 

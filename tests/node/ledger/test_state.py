@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 from mano.channel.appbytes import decode_app, encode_app
-from mano.node.chain.roots import running_root
 from mano.channel.apps import Claim, Result, ResultKind, Status
 from mano.channel.binary import Malformed
 from mano.channel.bodies import JoinApp, ResignApp, SendZBC
+from mano.node.chain.roots import running_root
 from mano.node.ledger import Ledger
 from mano.node.ledger.execution import named_app
 from mano.rules.game import Outcome
@@ -58,7 +58,7 @@ def test_an_app_is_read_back_as_it_was_stored(apps):
 def test_a_stored_app_with_bytes_left_over_is_refused(apps):
     for app in apps:
         with pytest.raises(Malformed, match="1 bytes left over"):
-            decode_app(encode_app(app, 2) + b"\0")
+            decode_app(encode_app(app) + b"\0")
 
 
 def test_states_that_differ_in_anything_have_different_roots(apps):

@@ -2,7 +2,6 @@
 
 import asyncio
 from contextlib import aclosing, asynccontextmanager
-from dataclasses import replace
 
 import pytest
 

@@ -217,4 +217,4 @@ async def test_the_upgrade_of_a_standby_carries_the_active_producer_with_it(etcd
             await active.produce()
             await standby._step()
             assert standby.node.tip == active.node.tip
-            assert active.node.tip.protocol == 2
+            assert active.node.tip.protocol == 3

@@ -25,7 +25,7 @@ _BULK = Pen(GENESIS.hash, 0).altered(
 def block_at(height, size=0):
     """The log does not judge what it holds."""
     entries = (Entry(_BULK, Effect.APPLIED),) * (size // len(_BULK.body))
-    return Block(2, height, 0, bytes(32), bytes(64), bytes(32), entries, b"signed!!" * 8)
+    return Block(2, height, 0, bytes(32), bytes(64), bytes(32), entries, seal=bytes(65))
 
 
 @pytest.fixture
