@@ -9,7 +9,19 @@ from nacl.signing import VerifyKey
 from mano.channel.amounts import format_amount
 from mano.channel.apps import short_id
 from mano.channel.receipts import encode_receipts
-from tests.node.kit import CREATOR, FEE, JOINER, STAKE, MemoryChain, close, played, settlement
+from mano.channel.versions import NEWEST_PROTOCOL
+from mano.node.chain.batch import Batch
+from tests.node.kit import (
+    CREATOR,
+    FEE,
+    JOINER,
+    STAKE,
+    MemoryChain,
+    close,
+    genesis_of,
+    played,
+    settlement,
+)
 from tests.release.manual import ROOT, blocks
 
 PATH = "docs/walkthrough.md"
@@ -19,7 +31,10 @@ MOVES = [bytes([cell]) for cell in (4, 0, 3, 1, 5)]
 
 @pytest.fixture
 def chain():
-    return MemoryChain()
+    """The page's bytes follow from this genesis, so they outlast a new version of the rules."""
+    chain = MemoryChain(Batch.from_genesis(genesis_of(protocol=2)))
+    chain.upgrade_to = NEWEST_PROTOCOL
+    return chain
 
 
 def test_the_receipt_is_the_games_first_and_its_signature_is_over_the_bytes_shown(chain):
