@@ -213,7 +213,12 @@ class App(JsonForm):
 
     def has_moves(self, receipts: Sequence[Receipt]) -> bool:
         """Whether these are the claim's receipts, or the moves that were made on chain."""
-        return self.moves_hash == self.hash_of(receipts)
+        # The hash of moves on chain covers neither seats nor signatures.
+        is_plain = self.channel or all(
+            (one.seat, one.signature) == (seq % 2, b"")
+            for seq, one in enumerate(receipts, self.opening_seat or 0)
+        )
+        return is_plain and self.moves_hash == self.hash_of(receipts)
 
     def hash_of(self, receipts: Sequence[Receipt]) -> bytes:
         if self.channel:
