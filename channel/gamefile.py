@@ -1,7 +1,7 @@
 """A game file: the receipts of one app, to carry by hand where there is no relay."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Self
 
 from msgspec import Meta
@@ -11,6 +11,7 @@ from mano.channel.apps import Result
 from mano.channel.binary import Json, Malformed
 from mano.channel.receipts import Receipt
 from mano.channel.replay import Terms
+from mano.channel.resultproof import ResultProof
 from mano.channel.savedjson import saved_object
 from mano.channel.shapes import Address, AppId, Byte, Document, Hash, Hex, Seat
 from mano.channel.stakes import Stakes
@@ -19,7 +20,8 @@ from mano.rules.game import MAX_RECEIPTS
 from mano.rules.registry import load_game
 
 FORMAT = "mano-game/1"
-MAX_GAME_FILE_BYTES = 4 * 1024 * 1024
+MAX_GAME_FILE_BYTES = 12 * 1024 * 1024
+"""A proof holds its chain's genesis, and the largest of those takes 8.4 MiB as hex."""
 
 _WHAT = "the game file"
 _SMALL_NUMBER = re.compile(r"([0-9]{1,3})(?:\.0)?")
@@ -36,6 +38,7 @@ class _Saved(Document, omit_defaults=True, kw_only=True):
     join: Hex | None = None
     receipts: Annotated[tuple[Receipt, ...], Meta(max_length=MAX_RECEIPTS)]
     agreements: Annotated[tuple[Agreement, ...], Meta(max_length=2)] | None = None
+    proof: ResultProof | None = None
 
     def terms(self) -> Terms | None:
         if not (parts := self._all_or_none("app_type", "params", "players", "opening_seat")):
@@ -66,8 +69,19 @@ class GameFile:
     """What the file says was played, and by whom. Only its `stakes` prove that."""
     agreements: tuple[Agreement, ...] = ()
     result: Result | None = None
-    """As a node gave it. Nobody signs it, so it is neither written to a file nor read from one."""
+    """As a node gave it. Only its `proof` is written to a file, or read from one."""
     stakes: Stakes | None = None
+    proof: ResultProof | None = None
+
+    def with_filed(self, filed: tuple[Receipt, ...]) -> Self:
+        """With the receipts that the chain has, and any that follow them here.
+
+        A key can sign one move in many ways, and a proof knows only the way that was filed. Where
+        the moves themselves part, the longer line is kept, as in a dispute.
+        """
+        held, later = self.receipts[: len(filed)], self.receipts[len(filed) :]
+        agree = all(one.move == other.move for one, other in zip(held, filed, strict=False))
+        return replace(self, receipts=filed + later) if agree or not later else self
 
     def to_json(self) -> Json:
         terms, stakes = self.terms, self.stakes
@@ -83,6 +97,7 @@ class GameFile:
             join=stakes.join.encode() if stakes and stakes.join else None,
             receipts=self.receipts,
             agreements=self.agreements or None,
+            proof=self.proof,
         ).to_json()
 
     @classmethod
@@ -92,7 +107,7 @@ class GameFile:
             raise Malformed(f"the file's format is {found[:40]!r}; this mano reads {FORMAT}")
         saved = _Saved.from_json(given, _WHAT)
         played = saved.genesis_hash, saved.app_id, saved.receipts, saved.terms()
-        return cls(*played, saved.agreements or (), stakes=saved.stakes())
+        return cls(*played, saved.agreements or (), stakes=saved.stakes(), proof=saved.proof)
 
 
 def _with_plain_numbers(given: Any) -> Any:

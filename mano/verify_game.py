@@ -1,5 +1,6 @@
 """`mano verify game`: the wallet or its node finds the game, and the verifier checks it."""
 
+from functools import partial
 from pathlib import Path
 
 import click
@@ -8,7 +9,8 @@ from mano.service.cli.commands import json_option
 from mano.service.cli.options import node_option
 from mano.verifier.cli.game import report_game
 from mano.wallet.terminal.commands.files import game_file
-from mano.wallet.terminal.commands.options import home_option
+from mano.wallet.terminal.commands.options import Call, home_option, home_or_default
+from mano.wallet.terminal.screen import Screen
 
 
 @click.command("game")
@@ -18,9 +20,10 @@ from mano.wallet.terminal.commands.options import home_option
 @node_option
 @json_option
 def command(game: str, as_csv: bool, home: Path | None, node: str | None, as_json: bool) -> int:
-    """Replay a game, and check every round, roll or fleet of it.
+    """Replay a game, check every round, roll or fleet of it, and say who was paid what.
 
     An ID is looked up in the wallet and on the node. A FILE from `mano export`, or - for standard
     input, needs neither.
     """
-    return report_game(game, lambda id_text: game_file(id_text, home, node), as_csv, as_json)
+    call = Call(home_or_default(home), node, (), (), None, as_json, Screen(stderr=True))
+    return report_game(game, partial(game_file, call), as_csv, call.report if as_json else None)

@@ -1,4 +1,4 @@
-"""Verifying every round of a match from its receipts."""
+"""Verifying a game from its file: its terms, its moves, each round, and what it paid."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
@@ -8,6 +8,7 @@ from mano.channel.binary import Json
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
 from mano.channel.replay import BadReceipt, Terms, Transcript
 from mano.channel.stakes import FalseTerms
+from mano.channel.trust import BadProof
 from mano.rules.casino.match import Casino
 from mano.rules.casino.rounds import Round, finished_rounds
 from mano.rules.casino.state import Phase, State, decode
@@ -19,6 +20,8 @@ from mano.verifier.checks import Check, Verdict
 from mano.verifier.ending import Ending
 from mano.verifier.finding import Finding
 from mano.verifier.question import Question
+
+_AGAIN = "Export the game again, or verify it by its id."
 
 # A reveal is a legal move only if both hold, so a round that replays has passed them.
 _REVEALED = (
@@ -96,21 +99,25 @@ def verify_game_text(text: str) -> GameReport:
 
 
 def verify_game(file: GameFile, *, from_node: bool = False) -> GameReport:
-    """Replay a game. Moves made on chain have no signatures, so only a node can vouch for them."""
+    """Replay a game. Only a proof or a node can vouch for its end, or for moves made on chain."""
     if (terms := file.terms) is None:
         message = f"the file does not say what game {short_id(file.app_id)} was, or who played it"
         raise ManoError(f"{message}: export it again, or verify it by its id", "no_terms")
     try:
-        app = _signed_app(file, terms)
+        app, paid = _signed_app(file, terms), _paid_app(file, terms)
     except ManoError as error:
-        summary = f"These are not the game's terms: {error}."
-        return GameReport(Verdict.MISMATCH, summary, terms, failure=error)
-    unsigned = not app.channel if app else not any(one.signature for one in file.receipts)
+        is_of_proof = isinstance(error, BadProof)
+        fault = "Its proof does not hold" if is_of_proof else "These are not the game's terms"
+        return GameReport(Verdict.MISMATCH, f"{fault}: {error}.", terms, failure=error)
+    known = app or paid
+    unsigned = not known.channel if known else not any(one.signature for one in file.receipts)
     transcript, failure = _replayed(file, terms, unsigned)
-    ending = Ending.of(file, transcript)
+    proved = (ending := Ending.of(file, transcript, paid)).proved
     if not failure and (forged := set(file.agreements) - set(ending.agreements)):
         seat = min(one.seat for one in forged)
         failure = ManoError(f"seat {seat} did not sign the agreement in its name", "bad_signature")
+    if proved and not failure:
+        failure = proved.failure
     is_casino = isinstance(terms.game, Casino)
     played = tuple(
         map(_round, finished_rounds(transcript.positions, transcript.moves) if is_casino else ())
@@ -125,29 +132,34 @@ def verify_game(file: GameFile, *, from_node: bool = False) -> GameReport:
         verdict, summary = Verdict.MISMATCH, f"After {shown}, the game breaks at {failure}."
     elif failure:
         verdict, summary = Verdict.MISMATCH, f"The moves replay, but {failure}."
-    elif unsigned and file.receipts and not from_node:
-        summary = "The moves replay, but none is signed. Verify a game played on chain by its id."
+    elif unsigned and file.receipts and not (from_node or proved):
+        summary = f"The moves replay, but none is signed. {_AGAIN}"
     elif app is None:
+        lack = "its players' stakes do not prove" if proved else "nothing here proves"
+        summary = f"The moves replay, but under terms that {lack}. {_AGAIN}"
+    elif proved and not proved.has_filed:
         summary = (
-            "The moves replay, but under terms that nothing here proves. Export the game again, "
-            "or verify it by its id."
+            "Every move is sound, but the chain has other receipts, which may be these moves under "
+            f"other signatures. {_AGAIN}"
         )
     elif _unrevealed(transcript):
         summary = f"Every move is sound, but after {shown} comes a bet with no revealed seed."
     elif not all(one.proven for one in evidence):
         summary = f"Every move is sound so far, but no {evidence[0].kind} is revealed."
-    elif not (transcript.position.finished or (from_node and file.result)):
+    elif not (transcript.position.finished or proved or (from_node and file.result)):
         moves = counted(transcript.seq, "sound move") + f", with {shown}" * bool(played or evidence)
         summary = f"This is only the start of a game: {moves}, and no end."
     elif evidence:
         verdict, summary = Verdict.VERIFIED, f"Every move is sound, with {shown}."
+    elif proved and not played:
+        verdict, summary = Verdict.VERIFIED, "Every move is sound, and the result is proved."
     elif not played:
         lack = "no round is finished" if is_casino else f"{terms.game.name} draws nothing"
         summary = f"Every move is sound, but {lack}."
     else:
         verdict = Verdict.VERIFIED
         summary = f"{shown}: every move is sound, and every seed fits its commitment."
-    warnings = () if failure else tuple(_unfinished(transcript))
+    warnings = () if failure else tuple(_unfinished(transcript, has_ended=bool(proved)))
     stake = app.stake if app else None
     return GameReport(verdict, summary, terms, played, warnings, failure, evidence, ending, stake)
 
@@ -161,6 +173,22 @@ def _signed_app(file: GameFile, terms: Terms) -> App | None:
         raise FalseTerms("other players staked on it")
     if (app.app_type, app.params) != (terms.game.app_type, terms.game.params):
         raise FalseTerms(f"its players staked on {app.game.title}")
+    return app
+
+
+def _paid_app(file: GameFile, terms: Terms) -> App | None:
+    """Stakes cannot show whose join the chain took, or who opened."""
+    if file.proof is None:
+        return None
+    app = file.proof.paid_app(file.genesis_hash, file.app_id)
+    if app.players != terms.players:
+        raise FalseTerms("the chain seated other players")
+    if (app.app_type, app.params) != (terms.game.app_type, terms.game.params):
+        raise FalseTerms(f"the chain has it as {app.game.title}")
+    if app.opening_seat != terms.opening_seat:
+        raise FalseTerms(f"the chain did not draw seat {terms.opening_seat} to open")
+    if file.stakes:
+        file.stakes.require(file.genesis_hash, app)
     return app
 
 
@@ -193,8 +221,8 @@ def _unrevealed(transcript: Transcript) -> State | None:
     return state if state.phase in (Phase.HOUSE, Phase.DECIDE) else None
 
 
-def _unfinished(transcript: Transcript) -> Iterator[str]:
-    if not transcript.position.finished:
+def _unfinished(transcript: Transcript, *, has_ended: bool) -> Iterator[str]:
+    if not (transcript.position.finished or has_ended):
         turn = transcript.position.turn
         yield f"The receipts end before the game, with seat {turn} on the clock."
     if state := _unrevealed(transcript):

@@ -11,6 +11,7 @@ from mano.channel.headers import Header
 from mano.channel.proofs import MOST_KEYS, ProofRequest, Reading
 from mano.channel.replies import NodeInfo, Unreachable
 from mano.channel.state import changed_tags
+from mano.channel.tree import Proof
 from mano.channel.trust import BadProof, Unproved
 from mano.channel.versions import PROOFS
 from mano.rules.errors import ManoError
@@ -35,6 +36,8 @@ class Facts:
 
     header: Header
     values: Mapping[bytes, bytes | None]
+    proofs: Sequence[Proof] = ()
+    """Of keys that were looked up once. Those of watched keys are not kept."""
 
 
 class Source(Generic[N]):
@@ -147,7 +150,7 @@ class Source(Generic[N]):
         if not all(proof.leads_to(header.state_root) for proof in reading.proofs):
             raise BadProof(f"a proof does not lead to the state of block {header.height:,}")
         self.health.showed(header, seen, now())
-        return Facts(header, {proof.key: proof.value for proof in reading.proofs})
+        return Facts(header, {proof.key: proof.value for proof in reading.proofs}, reading.proofs)
 
     async def _advance(self, heard: tuple[Facts, Reading] | None) -> Facts:
         """Have each key proved that is new or may have changed, and then take them all at once."""

@@ -51,6 +51,7 @@ from tests.node.kit import (
     settlement,
 )
 from tests.rules.kit import Sitting, casino
+from tests.verifier.endings import ended
 from tests.verifier.rounds import BC, STAKE
 
 SIGNERS = [signer_of(kind, sha3(b"fuzz")) for kind in AccountKind]
@@ -252,6 +253,8 @@ def game_files():
         file = GameFile(stage()[0].genesis_hash, chain.terms.app_id, chain.receipts, chain.terms)
         text = json.dumps(replace(file, agreements=(_AGREEMENT,)).to_json())
         yield from (text.encode(), text.encode("utf-16"), f"Mine:\n```json\n{text}\n```".encode())
+    for how in "agreed", "resigned under a claim", "timed out on chain":
+        yield json.dumps(ended(how).to_json()).encode()
 
 
 def histories():

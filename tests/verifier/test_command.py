@@ -165,7 +165,7 @@ async def test_a_node_gives_a_game_by_its_id_and_the_terms_that_a_file_lacks(tmp
         by_id, by_file, foreign = [
             json.loads((await asyncio.to_thread(ask, game)).stdout) for game in games
         ]
-    assert by_id == by_file
+    assert by_id == by_file and (by_id["stale"], by_id["stale_reason"]) == (False, None)
     assert (by_id["verdict"], len(by_id["rounds"])) == ("verified", 3)
     assert foreign["reason"] == "wrong_chain"
 

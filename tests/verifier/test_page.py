@@ -1,5 +1,6 @@
 """Only what the page shows, under the scheme that it shows, bears on a verdict."""
 
+import json
 import re
 from contextlib import ExitStack
 
@@ -10,6 +11,7 @@ from mano.rules.rng import commitment_to
 from mano.verifier.sites.crash import BcGame
 from tests.kit.browsing import DESKTOP, PHONE, browsing
 from tests.kit.world import World
+from tests.verifier.endings import ended
 from tests.verifier.rounds import BC, STAKE
 from tests.wallet.pages.served.ui import Ui, button, look
 
@@ -54,3 +56,21 @@ async def test_nothing_of_one_scheme_stays_to_spoil_a_round_of_another(page):
 
     await enter(page, "history", text=f"rate,hash,salt\n2.10,{BC},{BcGame.salt}")
     await finds(page, "1 round: 1 unchecked")
+
+
+async def test_a_game_file_says_who_was_paid_what_unless_its_proof_is_edited(page):
+    file = ended("resigned")
+    text, verdict = json.dumps(file.to_json()), page.get_by_role("region", name="Verdict")
+    await enter(page, "game", text=text)
+    await finds(page, "VerifiedEvery move is sound, and the result is proved.")
+    for words in (
+        "9.9 ZBC",
+        f"resignation by seat {file.terms.opening_seat}",
+        file.genesis_hash.hex(),
+    ):
+        await expect(verdict).to_contain_text(words)
+    await look(page, f"verify-proof-{page.viewport_size['width']}")
+
+    await enter(page, text=text.replace(file.proof.app.siblings[0].hex(), "ab" * 32))
+    await finds(page, "MismatchIts proof does not hold")
+    await expect(verdict).not_to_contain_text("paid")

@@ -9,10 +9,10 @@ import click
 
 from mano.channel.amounts import format_amount
 from mano.channel.apps import short_id
+from mano.channel.binary import Json
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
 from mano.rules.errors import ManoError
 from mano.rules.text import printable
-from mano.service.cli.commands import print_json
 from mano.service.runtime.textfiles import read_text
 from mano.verifier.cli.output import show, status_of, tell, tell_each, tell_verdict
 from mano.verifier.game import GameReport, evidence_scene, verify_game
@@ -22,8 +22,10 @@ LookUp = Callable[[str], GameFile]
 """Finds a game by its id, in a wallet or on a node."""
 
 
-def report_game(game: str, look_up: LookUp, as_csv: bool, as_json: bool) -> int:
-    """`game` is an id or a file's name. Gives the exit status."""
+def report_game(
+    game: str, look_up: LookUp, as_csv: bool, as_json: Callable[[Json], None] | None
+) -> int:
+    """`game` is an id or a file's name, and `as_json` prints JSON. Gives the exit status."""
     if as_csv and as_json:
         raise click.UsageError("give --csv or --json, not both")
     by_id = bool(re.fullmatch(r"[0-9a-fA-F]+", game.strip())) and not Path(game).is_file()
@@ -33,7 +35,7 @@ def report_game(game: str, look_up: LookUp, as_csv: bool, as_json: bool) -> int:
         file = _with_stakes(file, look_up)
     report = verify_game(file, from_node=by_id)
     if as_json:
-        print_json(report.to_json())
+        as_json(report.to_json())
     elif as_csv:
         click.echo(history_csv([one.finding for one in report.rounds]), nl=False)
     else:
@@ -65,8 +67,8 @@ def _report(report: GameReport, own_terms: bool) -> None:
     tell(f"Game {short_id(terms.app_id)}: {terms.game.title}{stake}")
     for seat, player in enumerate(terms.players):
         tell(f"Seat {seat}: {player}")
-    if own_terms:
-        tell("A file cannot show whose join the chain took. See that these are who you expect.")
+    if own_terms and not report.ending.proved:
+        tell("This file cannot show whose join the chain took. See that these are who you expect.")
     for sentence in report.ending.sentences():
         tell(sentence)
     for scene in [one.scene for one in report.rounds] + [*map(evidence_scene, report.evidence)]:

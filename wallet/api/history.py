@@ -18,6 +18,7 @@ from mano.wallet.api.missed import note_missed_claims
 from mano.wallet.api.view import view_of_ended
 from mano.wallet.api.views.seat import SeatView
 from mano.wallet.api.views.statement import Played, Replay, Score, Statement
+from mano.wallet.play.archivist import keep_ends
 from mano.wallet.play.core import Core, id_digits, match_id
 from mano.wallet.store.archive import Archive
 
@@ -90,8 +91,7 @@ class History:
         with suppress(sqlite3.Error):
             for app in apps:
                 archive.keep(app)
-                if len(archive.receipts(app.id)) < app.length:
-                    archive.keep_receipts(app.id, await self._core.node.receipts(app.id))
+        await keep_ends(self._core, apps)
 
     def _archive(self) -> Archive:
         return Archive(self._core.store, self._genesis_hash)

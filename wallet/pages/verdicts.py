@@ -99,12 +99,12 @@ def _game(data: bytes) -> Json:
         )
         for one in report.evidence
     ]
-    summary = " ".join([report.summary, *report.ending.sentences()])
-    found = {"verdict": report.verdict.value, "summary": summary}
+    found = {"verdict": report.verdict.value, "summary": report.summary}
     game = {
         "id": short_id(report.terms.app_id),
         "title": report.terms.game.title,
         "players": list(map(str, report.terms.players)),
+        "ending": list(report.ending.sentences()),
     }
     return {**found, "game": game, "warnings": report.warnings, "rows": rows}
 

@@ -1,22 +1,21 @@
 """Showing every block to the seats of my games."""
 
 import asyncio
-import sqlite3
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from mano.channel.apps import App
 from mano.channel.replies import Unreachable
 from mano.service.alerts.alert import Alert
 from mano.service.runtime.tasks import alongside, stop
 from mano.wallet.play.alerts import seat_alerts, wallet_alerts
+from mano.wallet.play.archivist import Archivist
 from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.play.core import Core
 from mano.wallet.play.events import Ended, Part
 from mano.wallet.play.mygames import MyGames, Shown, Snapshot
 from mano.wallet.play.provenance import require_own_chain
 from mano.wallet.play.seat import Seat
-from mano.wallet.store.archive import Archive
 
 RETRY_SECONDS = 1.0
 
@@ -33,6 +32,7 @@ class Watcher:
         self.failures: dict[int, Exception] = {}
         """Games that could not be looked at, and why."""
         self._games = MyGames(core, only, self._known)
+        self._archivist = Archivist(core)
         self._showing = asyncio.Lock()
 
     def _known(self, app_id: int) -> App | None:
@@ -97,9 +97,7 @@ class Watcher:
         seat = self.seats[first.id]
         await seat.observe(versions, self.balance)
         app = seat.app
-        if app.claim or app.result:
-            with suppress(sqlite3.Error):
-                Archive(self.core.store, self.core.info.genesis_hash).keep(app)
+        self._archivist.note(app)
         if self.only is None and all(shown.app.ended for shown in versions):
             del self.seats[app.id]
             await seat.close()
@@ -123,10 +121,12 @@ class Watcher:
 
     async def flush(self) -> None:
         await asyncio.gather(*(seat.flush() for seat in self.seats.values()))
+        await self._archivist.flush()
 
     async def close(self) -> None:
         self._games.close()
         await asyncio.gather(*(seat.close() for seat in self.seats.values()))
+        await self._archivist.job.close()
 
 
 @asynccontextmanager

@@ -89,7 +89,11 @@ SCHEMA = Schema(
         """,
         """
         ALTER TABLE chain DROP COLUMN height;
-        CREATE TABLE anchors (genesis_hash BLOB PRIMARY KEY, anchor TEXT NOT NULL)
+        CREATE TABLE anchors (genesis_hash BLOB PRIMARY KEY, anchor TEXT NOT NULL);
+        ALTER TABLE archive ADD COLUMN sealed TEXT;
+        CREATE TABLE geneses (genesis_hash BLOB PRIMARY KEY, genesis BLOB NOT NULL);
+        CREATE TABLE handovers (genesis_hash BLOB NOT NULL, serial INTEGER NOT NULL,
+                                handover TEXT NOT NULL, PRIMARY KEY (genesis_hash, serial))
         """,
     ),
     single_file=True,

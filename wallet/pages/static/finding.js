@@ -42,10 +42,11 @@ export function drawFinding({
 }
 
 /** Anyone can sign a sound game between keys of their own, so the verdict is worth these names. */
-function drawPlayers({ id, title, players }) {
+function drawPlayers({ id, title, players, ending }) {
   return [
     h("p", `Game ${id}, ${title}. See that these are the players you expect:`),
     players.map((player, seat) => h("p", `Seat ${seat}: `, h("code.player", player))),
+    ending.map((sentence) => h("p", sentence)),
   ];
 }
 

@@ -9,12 +9,12 @@ from mano.channel.apps import app_id_of
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
 from mano.rules.errors import ManoError
 from mano.rules.text import counted
-from mano.service.chain.client import NodeClient
-from mano.service.chain.lookups import app_of, moves_of, signed_stakes
-from mano.service.chain.view import VerifiedView
+from mano.service.chain.client import node_clients
+from mano.service.chain.gamefiles import completed
+from mano.service.chain.lookups import View
 from mano.service.runtime.eventloop import run
 from mano.service.runtime.textfiles import read_text
-from mano.wallet import Autonomy, Settings, Wallet
+from mano.wallet import Autonomy, Wallet
 from mano.wallet.api.base import id_digits
 from mano.wallet.api.views.pgn import pgn_of
 from mano.wallet.api.wallet import has_wallet
@@ -25,7 +25,6 @@ from mano.wallet.terminal.commands.options import (
     Key,
     awaiting_node,
     game_argument,
-    home_or_default,
     no_wait_option,
     run_with,
     with_call,
@@ -56,7 +55,7 @@ def export(call: Call, id_text: str, as_pgn: bool) -> None:
     """Write a game file to standard output, for the opponent, a backup or the verifier."""
     if as_pgn and call.as_json:
         raise click.UsageError("give --pgn or --json, not both")
-    file = game_file(id_text, call.home, call.node)
+    file = game_file(call, id_text)
     if as_pgn:
         click.echo(run(_pgn(call, file)), nl=False)
     else:
@@ -70,35 +69,33 @@ async def _pgn(call: Call, file: GameFile) -> str:
         return pgn_of(file, wallet.friends.name)
 
 
-def game_file(id_text: str, home: Path | None, node: str | None) -> GameFile:
+def game_file(call: Call, id_text: str) -> GameFile:
     """The most of a game that the wallet, if there is one, or the chain holds."""
-    home = home_or_default(home)
-    settings = Settings.load(home).overridden(node)
-    if not has_wallet(home):
-        return run(_from_node(settings.node, id_text))
-    return run(_from_wallet(Wallet.open(home, settings=lambda: settings, autonomy=None), id_text))
+    call.screen = Screen(stderr=True)  # Standard output is for the file, or for its verdict.
+    return run(_from_wallet(call, id_text) if has_wallet(call.home) else _from_node(call, id_text))
 
 
-async def _from_node(url: str, id_text: str) -> GameFile:
-    async with NodeClient(url) as node:
-        if len(id_digits(id_text)) < 16:
-            raise ManoError("with no wallet, give all 16 digits of the game's id", "bad_id")
-        info = await (chain := VerifiedView([node], None)).check()
-        if (app := await app_of(chain, app_id_of(id_digits(id_text)))) is None:
-            raise ManoError(f"there is no game {id_text} on this chain", "unknown_app")
-        terms, receipts, stakes = (
-            app.terms(),
-            await moves_of(chain, app),
-            await signed_stakes(chain, app),
-        )
-        return GameFile(info.genesis_hash, app.id, receipts, terms, (), app.result, stakes)
+async def _from_node(call: Call, id_text: str) -> GameFile:
+    if len(digits := id_digits(id_text)) < 16:
+        raise ManoError("with no wallet, give all 16 digits of the game's id", "bad_id")
+    async with node_clients() as dial:
+        view = View([dial(url) for url in call.settings().nodes], None, dial)
+        try:
+            with awaiting_node():
+                info = await view.check()
+                call.note_view(view.stale)
+                return await completed(view, GameFile(info.genesis_hash, app_id_of(digits), ()))
+        finally:
+            await view.close()
 
 
-async def _from_wallet(wallet: Wallet, id_text: str) -> GameFile:
-    async with wallet:
-        wallet.listen(Screen(stderr=True).news)
+async def _from_wallet(call: Call, id_text: str) -> GameFile:
+    async with call.wallet(Key.NO) as wallet:
         with awaiting_node():
-            return await wallet.history.export(id_text)
+            file = await wallet.history.export(id_text)
+        # With no node, the game may have gone on, unless its end is proved.
+        call.note_view(wallet.chain.stale or (None if file.proof else wallet.chain.node_error))
+        return file
 
 
 @click.command("import")
