@@ -183,7 +183,7 @@ class Call:
             await wallet.chain.connect()
         self.note_view(wallet.chain.stale)
         if seals := wallet.chain.conflicting_seals:
-            self.screen.warn("This chain's validators have sealed two chains: --json has the proof.")
+            self.screen.warn("The validators have sealed two chains: --json has the proof.")
             self._of_view["conflicting_seals"] = [one.encode_header().hex() for one in seals]
 
     def note_view(self, stale: ManoError | None) -> None:
