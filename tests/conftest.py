@@ -2,11 +2,13 @@ import json
 import os
 import socket
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from mano.channel.versions import NEWEST_PROTOCOL
 from tests.kit.inbox import Inbox
 from tests.kit.programs import until
 from tests.kit.world import World
@@ -59,21 +61,17 @@ def inbox():
 
 @pytest.fixture(scope="session")
 def lasting_world(tmp_path_factory):
-    with World(tmp_path_factory.mktemp("world")) as world:
-        yield world
-
-
-@pytest.fixture(scope="session")
-def lasting_old_world(tmp_path_factory):
-    with World(tmp_path_factory.mktemp("world"), protocol=1) as world:
-        yield world
+    """Gives the one of a protocol version, which is started when it is first asked for."""
+    with ExitStack() as stack:
+        yield cache(
+            lambda at: stack.enter_context(World(tmp_path_factory.mktemp("world"), protocol=at))
+        )
 
 
 @pytest.fixture
-def world(request):
+def world(request, lasting_world):
     """A node and a relay that other tests use too, before and after this one."""
-    old = hasattr(request, "param")
-    world = request.getfixturevalue("lasting_old_world" if old else "lasting_world")
+    world = lasting_world(getattr(request, "param", NEWEST_PROTOCOL))
     with ExitStack() as world.scope:
         yield world
 

@@ -219,11 +219,13 @@ class VerifiedView(Generic[N]):
         self, source: Source[N], before: ManoError | None, keys: Collection[bytes] | None
     ) -> None:
         error = source.health.error
-        if (before is None) != (error is None) and source in self.named:
+        if (before is None) != (error is None) and (
+            source in self.named or source not in self.sources
+        ):
             self._tell(source.client.url, error)
         if best := self._by_height():
             self._info = self._info_from(best[0])
-        if keys is not None:
+        if keys is not None and best:
             self.readings += 1
             self._compare(source, best[0])
             if self._was_split != self.is_split:

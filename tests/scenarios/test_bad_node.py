@@ -1,6 +1,7 @@
 """A node that fails at the worst moment. The player must never be left thinking all is well."""
 
 import asyncio
+import json
 import signal
 from contextlib import ExitStack, contextmanager
 from itertools import count
@@ -169,7 +170,7 @@ def test_an_offer_outlasts_a_lost_reply_at_each_step_and_is_made_once(world):
     creator, seen = world.player(), set()
 
     def first_of_each_lost(request, body):
-        step = request.path.endswith("/transactions") or b'"keys": ["61' in request._read_bytes
+        step = request.path.endswith("/transactions") or '"key": "61' in json.dumps(body)
         lost = step and request.path not in seen
         seen.add(request.path)
         return None if lost else body
@@ -230,7 +231,9 @@ def test_a_running_watch_takes_up_a_node_that_is_named_later(world, own_world, t
 
     def hide(request, body):
         """It goes on giving its first answer to each question."""
-        return frozen.setdefault(request._read_bytes, body) if "/proofs" in request.path else body
+        if "/proofs" not in request.path:
+            return body
+        return frozen.setdefault(tuple(proof["key"] for proof in body["proofs"]), body)
 
     with ExitStack() as first:
         me.json("config", *first.enter_context(between(world, edit=hide)))

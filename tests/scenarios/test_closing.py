@@ -22,7 +22,7 @@ from mano.wallet.store.keys import new_words
 from mano.wallet.store.settings import Settings
 from tests.kit.inside import eventually, seated, watch_once
 from tests.kit.programs import Process
-from tests.kit.versions import on_version_1
+from tests.kit.versions import on_version_1, on_version_2
 from tests.kit.world import FEE, PASSPHRASE, ZBC, Player, alternate, call
 from tests.node.live import new_chain
 from tests.scenarios.test_storage import as_released
@@ -68,10 +68,12 @@ async def test_on_a_hosted_chain_the_money_comes_within_three_blocks(host, tmp_p
     result = views[0].app.result
     assert (result.kind, result.agreed) == (kind, True)
     assert closed_in(host, last) <= last + 3
-    assert sum(balances) == 200 * ZBC - 3 * HOSTED_FEE - result.rake
-    decided = [WON - 2 * HOSTED_FEE, LOST - HOSTED_FEE], ZBC // 50
+    # A concession may be in a block before the winner has put the moves on record.
+    recorded = views[0].app.claim is not None
+    assert sum(balances) == 200 * ZBC - (2 + recorded) * HOSTED_FEE - result.rake
+    decided = [WON - (1 + recorded) * HOSTED_FEE, LOST - HOSTED_FEE], ZBC // 50
     assert kind == "draw" or (balances, result.rake) == decided
-    assert views[0].app.claim.final_seq == (1 if kind == "resign" else len(moves.split()))
+    assert views[0].app.length == (int(recorded) if kind == "resign" else len(moves.split()))
     assert not views[0].chosen
 
 
@@ -156,6 +158,7 @@ async def test_a_game_begun_under_the_release_is_never_agreed_unasked(world, tab
         assert (seat.decision.why_not_agreed, seat.agreements.mine) == (WhyNotAgreed.DOUBTED, None)
 
 
+@on_version_2
 def test_a_file_carries_a_resignation_and_a_forged_one_is_refused(world, tmp_path):
     game_id, first, second = world.game(world.player(relays=[]), world.player(relays=[]))
     first.json("resign", game_id, "--yes")
@@ -166,6 +169,22 @@ def test_a_file_carries_a_resignation_and_a_forged_one_is_refused(world, tmp_pat
     assert second.json("import", path)["phase"] == "closing"
     assert world.result(game_id)["kind"] == "resign"
     assert second.balance == WON - FEE
+
+
+def test_a_resignation_pays_a_winner_who_is_away_and_no_restored_wallet_takes_it_back(world):
+    game_id, loser, winner = world.game(world.player(relays=[]), world.player(relays=[]))
+    loser.move(game_id, "b2")
+    assert (
+        "Your resignation has not reached the chain yet"
+        in loser.run("resign", game_id, "--yes").stdout
+    )
+    world.mine()
+    assert (world.app(game_id)["result"]["kind"], winner.balance) == ("resign", WON)
+    restored = world.player(words=loser.words, relays=[])
+    world.mine(WINDOW + 1)
+    assert restored.json("watch", "--once")["games"] == []
+    assert restored.json("settle", game_id, status=1)["reason"] == "not_active"
+    assert loser.balance == 99 * ZBC - FEE
 
 
 async def test_resigning_is_refused_while_the_house_owes_a_reveal(world):
@@ -256,12 +275,13 @@ def test_the_account_that_anybody_can_sign_for_is_not_paid(world):
     assert refusal["reason"] == "bad_recipient"
 
 
-def test_a_host_offers_to_upgrade_an_old_folder(tmp_path):
-    new_chain(tmp_path / "node", protocol=1)
-    serve = "host", "--data", tmp_path, "--listen", "127.0.0.1:0"
-    for options, protocol in ((), 1), (("--upgrade",), 2):
-        with Process(tmp_path / f"{protocol}.log", "mano", *serve, *options) as host:
-            url = host.wait_for("listening on").split()[-1]
-            assert "would miss claims" in host.output
-            assert call(f"{url}/api/v1/node/info")["protocol_version"] == protocol
-            assert host.stop() == 0
+@pytest.mark.parametrize(("protocol", "options"), [(1, []), (2, ["--upgrade"])])
+def test_a_host_upgrades_an_old_folder_unasked(tmp_path, protocol, options):
+    new_chain(tmp_path / "node", protocol=protocol)
+    (tmp_path / "page").touch()  # Spares the time that writing the page takes.
+    serve = "host", "--data", tmp_path, "--listen", "127.0.0.1:0", *options
+    with Process(tmp_path / "log", "mano", *serve) as host:
+        url = host.wait_for("listening on").split()[-1]
+        assert "Upgrading this chain to protocol 3" in host.output
+        assert call(f"{url}/api/v1/node/info")["protocol_version"] == 3
+        assert host.stop() == 0

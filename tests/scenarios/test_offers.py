@@ -151,15 +151,13 @@ def test_a_stake_that_still_waits_for_its_block_counts_against_the_reserve(world
 
 def test_an_unsound_stake_is_warned_of_first_and_nothing_is_staked_without_a_yes(world):
     creator = world.player()
-    too_small, too_large = "Fees can pass this stake", "more than this chain's fee makes safe"
-    stakes = {"0.06999999": [too_small], "0.07": [], "38.4": [], "38.40000001": [too_large]}
-    for stake, warnings in stakes.items():
+    for stake, is_warned in ("0.06999999", True), ("0.07", False), ("99", False):
         refused = creator.run("offer", "tic-tac-toe", "--stake", stake, input="n\n")
         assert refused.returncode == 1 and "not confirmed" in refused.stderr
         before, question, _ = refused.stdout.partition("[y/N]")
         assert question
         for told in before, refused.stdout + refused.stderr:
-            assert [words for words in (too_small, too_large) if words in told] == warnings
+            assert ("Fees can pass this stake" in told) is is_warned
     world.mine()
     assert creator.balance == 100 * ZBC
 

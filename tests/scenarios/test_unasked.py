@@ -13,7 +13,7 @@ from mano.wallet.safety.situation import AutoMove, Need
 from mano.wallet.store.settings import Settings
 from tests.kit.inside import eventually, kinds, seated, watch_once
 from tests.kit.middlemen import Censor
-from tests.kit.versions import on_version_1
+from tests.kit.versions import on_version_1, on_version_2
 from tests.kit.world import alternate
 
 
@@ -44,6 +44,7 @@ async def test_who_resigns_on_the_others_turn_never_claims_and_the_other_wins_by
     assert world.payout(game_id)["winner_seat"] == seat.number
 
 
+@on_version_2
 async def test_the_tower_of_a_seat_that_has_resigned_does_not_override(world):
     tower = world.tower()
     game_id, me, other = world.game(*(world.player(towers=[tower]) for _ in "ab"))
@@ -57,6 +58,7 @@ async def test_the_tower_of_a_seat_that_has_resigned_does_not_override(world):
     assert world.app(game_id)["claim"]["final_seq"] == 2
 
 
+@on_version_2
 async def test_a_resignation_that_no_relay_has_is_not_shown_as_sent(world, table, no_node):
     game_id, me, _ = table
     settings = Settings.load(me.home)

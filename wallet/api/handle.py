@@ -120,7 +120,7 @@ class GameHandle:
                 await self._core.confirm(sent.hash, sent)
                 await changed.until(lambda: not seat.decision.move_pending, SEEN_SECONDS)
             elif block_time and not await changed.until(
-                lambda: not (seat.decision.filing or seat.decision.close),
+                lambda: not (seat.decision.filing or seat.decision.close or seat.decision.concede),
                 FILING_BLOCKS * block_time + 1,
             ):
                 return "the filing is in no block yet"

@@ -90,7 +90,8 @@ def _phase(seat: Seat) -> Phase:
     if finished:
         return Phase.DECIDED
     if record.resigned:
-        return Phase.RESIGNED if record.resignation_sent or app.claim else Phase.RESIGNING
+        has_arrived = (record.resignation_sent or app.claim) and not seat.decision.concede
+        return Phase.RESIGNED if has_arrived else Phase.RESIGNING
     if not seat.started:
         return Phase.STARTING
     if seat.decision.move_pending:

@@ -167,7 +167,7 @@ def resign(seat: Seat, *, withdraw: bool) -> Transaction | None:
     """Withdraw an offer or concede a game. The seat sends it, until the chain shows the end.
 
     A withdrawal that a join has overtaken must not become a concession, so the player says which
-    is meant. The transaction, if it takes one, is given for those who wait for its block.
+    is meant. A transaction that costs a fee is given, for those who wait for its block.
     """
     core, app = seat.core, seat.app
     if withdraw and app.status is Status.ACTIVE:
@@ -184,6 +184,8 @@ def resign(seat: Seat, *, withdraw: bool) -> Transaction | None:
         core.store.amend(app.id, resigned=True)
     seat.resigning = True
     seat.review()
-    date = core.info.timestamp
-    draft = drafts.withdrawal(app, date) if offer else drafts.concession(app, seat.number, date)
-    return core.sign(draft) if seat.decision.sends else None
+    if offer:
+        return core.sign(drafts.withdrawal(app, core.info.timestamp))
+    if app.channel or not seat.decision.sends:
+        return None
+    return core.sign(drafts.concession(app, seat.number, core.info.timestamp))

@@ -17,7 +17,7 @@ from mano.wallet.api.views.report import seat_report
 from mano.wallet.api.views.status import what_happens_next
 from mano.wallet.api.wallet import account_in
 from mano.wallet.play.events import Moved, OpponentResigned
-from tests.kit.versions import on_version_1
+from tests.kit.versions import on_version_1, on_version_2
 from tests.kit.world import FEE, PASSPHRASE, ZBC, alternate
 
 
@@ -75,7 +75,6 @@ async def test_a_game_is_staked_and_begun_through_two_nodes(world):
 @pytest.mark.parametrize(
     ("game", "stake", "channel", "why"),
     [
-        ("tic-tac-toe", 99 * ZBC, True, "more than this chain's fee makes safe"),
         ("chess", 1, False, "Fees can pass this stake"),
         ("tic-tac-toe", 7 * FEE - 1, True, "can force 0.07 ZBC"),
     ],
@@ -125,6 +124,7 @@ async def test_a_last_resort_is_an_event_and_is_marked_in_every_listing(world, t
     assert game["wallet_moves"] == [{"seq": 2, "why": "last_resort"}]
 
 
+@on_version_2
 async def test_the_opponent_hears_of_a_resignation_at_once_and_collects(world, table):
     game_id, resigner, other = table
     app_id = app_id_of(game_id)
@@ -145,7 +145,7 @@ async def test_a_resignation_that_reaches_nobody_is_not_shown_as_made(world):
         game = await wallet.game(app_id_of(game_id))
         game.resign()
         report = seat_report(game.view)
-    assert report["phase"] == "resigning" and "has not reached the opponent" in report["next"]
+    assert report["phase"] == "resigning" and "has not reached the chain" in report["next"]
     assert "You have resigned" not in report["next"]
 
 

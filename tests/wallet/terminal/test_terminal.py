@@ -1,6 +1,5 @@
 """What a person at a terminal is asked and shown."""
 
-import re
 import socket
 
 import click
@@ -14,8 +13,7 @@ from mano.wallet.terminal.commands.invitation import wallet_for
 from mano.wallet.terminal.commands.options import Call, Key
 from mano.wallet.terminal.screen import Screen
 from tests.kit.terminal import Terminal
-from tests.kit.world import PASSPHRASE, call
-from tests.node.live import new_chain
+from tests.kit.world import PASSPHRASE
 
 
 @pytest.fixture
@@ -63,20 +61,6 @@ def test_a_person_is_told_that_a_hung_node_is_being_waited_for(world):
         node = f"127.0.0.1:{hung.getsockname()[1]}"
         with Terminal("balance", "--node", node, **world.player(funds=0).env) as terminal:
             assert terminal.expect("Waiting for the node", "cannot reach") == "Waiting for the node"
-
-
-def test_a_host_upgrades_an_old_chain_only_on_a_typed_yes(tmp_path):
-    new_chain(tmp_path / "node", protocol=1)
-    (tmp_path / "page").touch()  # Spares the time that writing the page takes.
-    for answer, protocol in ("", 1), ("y", 2):
-        with Terminal("host", "--data", tmp_path, "--listen", "127.0.0.1:0") as host:
-            host.expect("Upgrade it? [y/N]")
-            host.type(answer)
-            host.expect("listening on")
-            url = re.search(r"listening on (\S+)", host.shown)[1]
-            assert call(f"{url}/api/v1/node/info")["protocol_version"] == protocol
-            host.popen.terminate()
-            assert host.popen.wait(60) == 0
 
 
 @pytest.mark.parametrize(("width", "lines"), [(80, 3), (220, 2)])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from mano.channel.amounts import format_amount
 from mano.channel.apps import OFFER_LIFETIME, App, Claim, Result, ResultKind, Status
 from mano.channel.pays import Pays
+from mano.channel.versions import PROOFS
 from mano.rules.text import counted
 from mano.service.alerts.alert import need_in_words
 from mano.service.render.durations import by_block, span
@@ -79,7 +80,7 @@ def outlook(view: SeatView) -> str:
         case Phase.SENDING:
             sentences.append("Your move is on its way to the chain.")
         case Phase.RESIGNING:
-            whom = "opponent" if app.channel else "chain"
+            whom = "opponent" if app.channel and view.info.protocol < PROOFS else "chain"
             sender = "It is being sent." if view.acts else "`mano watch` goes on sending it."
             sentences.append(f"Your resignation has not reached the {whom} yet. {sender}")
     if view.resignation_said:

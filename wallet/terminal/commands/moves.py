@@ -26,6 +26,7 @@ from mano.wallet.terminal.commands.stakes import fate_unknown
 from mano.wallet.terminal.narrator import move_line, show_board
 
 _KEPT = "the moves are stored, but count only once they are on chain: run `mano watch`"
+_UNSEEN = "the chain does not show it yet: `mano watch` goes on sending it"
 _AGREED = "your agreement is given, and `mano watch` sees to the rest"
 
 
@@ -129,10 +130,12 @@ async def resign(call: Call, wallet: Wallet, id_text: str, yes: bool, no_wait: b
             await call.screen.require_consent(resignation_question(view), yes)
         offered = view.phase in (Phase.OFFERED, Phase.WITHDRAWING)
         try:
-            with fate_unknown("the chain does not show it yet: `mano watch` goes on sending it"):
+            with fate_unknown(_UNSEEN):
                 if transaction := game.resign(withdraw=offered):
                     await _report_sent(call, wallet, game, transaction, no_wait)
                     return
+                if failure := await game.wait_for_filing(wait=not no_wait):
+                    raise ManoError(f"{failure}; {_UNSEEN}", "not_filed")
         except ManoError:
             if offered and len((await wallet.find(view.id)).players) == 2:
                 message = f"someone joined first, so the game is on: `mano play {id_text}`"

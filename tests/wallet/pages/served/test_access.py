@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import aiohttp
 import pytest
 
+from mano.channel.versions import NEWEST_PROTOCOL
 from mano.wallet.pages.routes import ROUTES
 from tests.kit.programs import until
 from tests.wallet.pages.served.ui import OFFER, Ui
@@ -33,8 +34,9 @@ CALLS = [(example(pattern), {} if method == "POST" else None) for method, patter
 
 @pytest.fixture(scope="module")
 def ui(lasting_world):
-    with ExitStack() as lasting_world.scope:
-        yield Ui(lasting_world.player())
+    world = lasting_world(NEWEST_PROTOCOL)
+    with ExitStack() as world.scope:
+        yield Ui(world.player())
 
 
 def test_every_route_wants_the_token(ui):
@@ -123,8 +125,8 @@ def test_a_bad_offer_gets_no_quote(ui, changes, reason):
     assert ui.refusal("/quotes/offer", {**OFFER, **changes}) == reason
 
 
-def test_an_invitation_to_another_chain_is_refused(ui, lasting_world):
-    invitation = f"mano+{lasting_world.node.url}/{'0' * 64}/{SOME_GAME}"
+def test_an_invitation_to_another_chain_is_refused(ui, world):
+    invitation = f"mano+{world.node.url}/{'0' * 64}/{SOME_GAME}"
     assert ui.refusal("/quotes/join", {"invitation": invitation}) == "wrong_chain"
     assert ui.refusal("/quotes/join", {"invitation": invitation[:50]}) == "bad_invitation"
 

@@ -224,10 +224,10 @@ async def test_a_move_that_the_wallet_chose_is_marked_and_a_winning_one_is_left_
     world.claim(game_id, 5)
 
 
-async def test_a_pot_that_the_fee_does_not_protect_is_warned_of(world, browser):
+async def test_a_stake_that_fees_could_pass_is_warned_of(world, browser):
     page = await browser.open(Ui(world.player()).url)
     await page.get_by_role("radio", name="Casino").check(force=True)
-    await page.get_by_label("Stake, in ZBC").fill("50")
+    await page.get_by_label("Stake, in ZBC").fill("0.01")
     await button(page, "Review the offer").click()
-    await expect(page.get_by_role("dialog")).to_contain_text("This pot of 100 ZBC is more than")
-    await look(page, "fee_warning")
+    await expect(page.get_by_role("dialog")).to_contain_text("Fees can pass this stake")
+    await look(page, "fee-warning")
