@@ -2,6 +2,7 @@
 
 from mano.channel.headers import Header
 from mano.channel.trust import BadProof
+from mano.channel.versions import PROOFS
 from mano.rules.errors import ManoError
 from mano.service.alerts.alert import Alert
 from mano.service.render.durations import about
@@ -27,13 +28,15 @@ class Health:
         self.lie: BadProof | None = None
         """It is never forgiven."""
         self._last: Header | None = None
-        self._seen = 0
+        self._seen, self._highest = 0, -1
         self._grew = self._failing_since = self._level_at = 0.0
 
     def showed(self, header: Header, seen: int, now: float) -> None:
         """`seen` is the highest block that was sealed, as far as was known when it was asked."""
-        if self._last is None or header.height != self._last.height:
-            self._grew = now
+        # Going round old blocks is no growth. A height that is a node's word may have been false.
+        is_word = header.protocol < PROOFS
+        if header.height > self._highest or (is_word and header.height != self._highest):
+            self._grew, self._highest = now, header.height
         if self._last is None or not self._is_behind:
             self._level_at = now
         self._last, self._seen = header, seen
@@ -49,6 +52,10 @@ class Health:
         if isinstance(error, BadProof):
             self.lie = error
 
+    def has_stopped(self, block_time: float, now: float) -> bool:
+        """Unlike `stale`, it rests on no date and on no other node's height."""
+        return bool(block_time) and now - self._grew >= grace_seconds(block_time)
+
     def _age(self, now: float, date: float) -> float:
         """Blocks that are dated ahead, or a clock that is slow, must not hide a halt."""
         return max(now - self._grew, date - self._last.milliseconds / 1000) if self._last else 0
@@ -62,7 +69,7 @@ class Health:
             return ManoError(f"{node} is behind: {behind}", "node_behind")
         if not block_time or (age := self._age(now, date)) < grace_seconds(block_time):
             return None
-        by_date = now - self._grew < grace_seconds(block_time)
+        by_date = not self.has_stopped(block_time, now)
         doubt = ", unless this machine's clock is wrong" * by_date
         message = f"{node} shows no block after {height:,}, which is {about(age)} old{doubt}"
         return ManoError(message, "node_stuck")
@@ -79,7 +86,8 @@ class Health:
                 f"No claim can be seen or answered: {trouble}",
             )
         else:
-            lost = now - self._level_at if self._is_behind else self._age(now, date)
+            since = min(self._level_at, self._grew)
+            lost = now - since if self._is_behind else self._age(now, date)
             message = f"{_sentence(trouble)} A claim could go unseen."
         # Another chain will not go away by itself, and a node that fails may be hiding a halt.
         is_sure = trouble.reason == "wrong_chain" or (

@@ -15,6 +15,7 @@ from typing import Any, Generic
 from msgspec import structs
 
 from mano.channel.apps import App
+from mano.channel.headers import Header
 from mano.channel.replies import NodeInfo
 from mano.channel.state import app_in, app_key
 from mano.channel.transactions import Transaction
@@ -33,6 +34,10 @@ from mano.service.runtime.tasks import Notifier, now, stop
 
 MOST_FOUND = 8
 """Of the validators' own nodes, which are used beside those that were named."""
+
+
+def _rank(header: Header) -> tuple[int, int]:
+    return header.protocol, header.height
 
 
 class VerifiedView(Generic[N]):
@@ -133,7 +138,7 @@ class VerifiedView(Generic[N]):
         """Those that have been read. A height that is a node's own word counts for nothing."""
         read = [(one, one.facts.header) for one in self._by_trust() if one.facts]
         if self.belief.proved:
-            read.sort(key=lambda pair: (-pair[1].protocol, -pair[1].height))
+            read.sort(key=lambda pair: _rank(pair[1]), reverse=True)
         return [source for source, _ in read]
 
     def alerts(self, *, patient: bool = True) -> list[Alert]:
@@ -163,11 +168,14 @@ class VerifiedView(Generic[N]):
 
     def facts(self, key: bytes, *, sound_only: bool = False) -> list[Facts]:
         """Those that have a watched key: the latest, or in a split view each node's."""
-        have = [one for one in self._by_height() if one.facts and key in one.facts.values]
         if not self.is_split:
-            have = have[:1]
-        elif sound_only:
-            have = [one for one in have if one.answering and not self.stale_at(one)] or have
+            read = [one.facts for one in self.sources if one.facts and key in one.facts.values]
+            return [max(read, key=lambda facts: _rank(facts.header))] if read else []
+        have = [one for one in self._by_height() if one.facts and key in one.facts.values]
+        if sound_only:
+            # One that only seems behind may be on the branch that is paid.
+            going = [one for one in have if not one.health.has_stopped(self._block_time, now())]
+            have = [one for one in going if one.answering] or have
         return [one.facts for one in have if one.facts]
 
     def versions(self, app_id: int, *, sound_only: bool = False) -> list[App | None]:

@@ -50,7 +50,8 @@ class MyGames:
     async def look(self, wait: bool = False) -> Snapshot:
         """The chain as it is now. With `wait`, as it is once a node has next been heard from."""
         chain = self._chain
-        self._widen()
+        if not self._keys:
+            self._widen()
         if wait:
             chain.follow()
             await chain.changed.until(lambda: chain.readings != self._readings or chain.error)
@@ -59,8 +60,9 @@ class MyGames:
         else:
             await chain.check()
         for _ in range(MOST_ROUNDS):
-            if self._widen():
-                await chain.check(enough=any_answer)
+            if not self._widen():
+                break
+            await chain.check(enough=any_answer)
         self._readings = chain.readings
         return await self._snapshot()
 
