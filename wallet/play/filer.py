@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable
 
 from mano.channel.apps import App
 from mano.channel.bodies import CloseApp
+from mano.channel.state import app_key
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.service.chain.nodeapi import LOST_RACE
@@ -39,12 +40,14 @@ class Filer:
 
     @property
     def blocks_waited(self) -> int:
-        """Since the node was first given the transaction that is due."""
+        """Since the first sending for the game as it stands. A longer filing does not reset it."""
         return 0 if self._since is None else abs(self._core.info.height - self._since)
 
     def follow(self, app: App, decision: Decision | None) -> None:
         """Send what this decision calls for, and nothing of an earlier one."""
         if decision and (decision.sends or decision.move_pending):
+            if self._wanted and self._wanted[0].moves_hash != app.moves_hash:
+                self._since = None
             self._wanted = app, decision
             self.job.request()
         else:
@@ -61,8 +64,9 @@ class Filer:
         except (ManoError, sqlite3.Error) as error:
             self._troubles.begin(Part.FILING, error)
             return
-        if due[0][0] != self.last or self._since is None:
-            self.last, self._since = due[0][0], self._core.info.height
+        self.last = due[0][0]
+        if self._since is None:
+            self._since = self._core.info.height
         # A close waits for the filing that it follows, but only for one try.
         patient, failure = Part.FILING not in self._troubles, None
         for transaction, event in due:
@@ -130,9 +134,19 @@ class Filer:
         core, seq, date = self._core, app.seq + 1, self._core.info.timestamp
         with core.store.writing():
             move, transaction = core.store.signed_move(app.id, seq) or (None, None)
-            # A node that is behind may not show that the old one was played.
-            stale = transaction and drafts.expired(transaction.timestamp, date)
-            if move is not None and (transaction is None or (stale and not core.chain.stale)):
+            if move is not None and (transaction is None or self._has_lapsed(app, transaction)):
                 transaction = core.sign(drafts.app_move(app, move, date))
                 core.store.keep_app_move(app.id, seq, transaction)
         return transaction
+
+    def _has_lapsed(self, app: App, move: Transaction) -> bool:
+        """Whether no block has it or can. A view that is behind may hide that it was played."""
+        chain = self._core.chain
+        if not drafts.expired(move.timestamp, chain.info.timestamp):
+            return False
+        if chain.is_split or move.timestamp > chain.info.timestamp:
+            return not chain.stale
+        # The next block may come at once, so only the last one's date counts. No clock does.
+        dates = (facts.header.timestamp for facts in chain.facts(app_key(app.id)))
+        is_past = any(drafts.expired(move.timestamp, max(at, move.timestamp)) for at in dates)
+        return is_past and chain.versions(app.id) == [app]
