@@ -12,6 +12,7 @@ from mano.channel.apps import App, Status, pace_for, short_id
 from mano.channel.replies import Unreachable
 from mano.rules.errors import ManoError
 from mano.rules.game import Game
+from mano.service.chain.lookups import app_of
 from mano.wallet.play.core import Core
 from mano.wallet.play.stakes import Quote, quote_join, quote_offer, require_proof, spend
 from mano.wallet.safety import drafts
@@ -89,10 +90,16 @@ def _age(app: App) -> tuple[int, int]:
 
 
 async def _offers_to_me(core: Core, like: App) -> list[App]:
+    """A list only says where to look: an offer of mine may be withdrawn for one of these."""
     if (other := like.against(core.account)) is None:
         return []
     offers = core.node.apps(status=Status.OPEN, player=other)
-    return [app async for app in offers if app.opponent == core.account]
+    listed = [await app_of(core.chain, app.id) async for app in offers if _is_for_me(core, app)]
+    return [app for app in listed if app and _is_for_me(core, app)]
+
+
+def _is_for_me(core: Core, app: App) -> bool:
+    return app.status is Status.OPEN and app.opponent == core.account
 
 
 async def _withdraw(core: Core, offer: App) -> bool:
