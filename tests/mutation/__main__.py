@@ -19,10 +19,11 @@ PARTS = {
     "ledger": (["node/ledger/*"], ["node/ledger"]),
     "safety": (["wallet/safety/*"], ["wallet/safety"]),
     "seat": (
-        [f"wallet/play/{name}.py" for name in ("seat", "links", "filer", "journal")],
+        [f"wallet/play/{name}.py" for name in ("seat", "links", "filer", "journal", "mygames")],
         [
             "wallet/play/test_journal.py",
             "wallet/play/test_lying_node.py",
+            "wallet/play/test_two_chains.py",
             "simulation/test_guards.py",
         ],
     ),

@@ -12,7 +12,6 @@ from mano.wallet.safety.drafts import settlement
 from tests.simulation.closer import Closer
 from tests.simulation.keys import CHEAT
 from tests.simulation.moves import draw_taken, last_move, some_lie, some_move
-from tests.simulation.node import GENESIS
 
 LASTING = sha3(b"the cheat's words")
 _FOR_EVER = float("inf")
@@ -83,7 +82,11 @@ class Cheat:
 
     def hear_resignation(self):
         self._clock.note("resignation heard")
-        self._clock.after(self._clock.delay(30), lambda: self._file(self._best()))
+        if self._clock.chance(0.5):
+            self._clock.after(self._clock.delay(30), lambda: self._file(self._best()))
+        else:
+            self._gone, self._quiet_until, self.closer.away = True, _FOR_EVER, True
+            self._clock.note("winner away")
 
     def exploit_a_restore(self):
         trick = self._clock.random.choice((self._claim_a_fork, self._send_a_fork))
@@ -271,7 +274,7 @@ class Cheat:
             self._quiet_until = _FOR_EVER
         if self.closer.resign(surely=self._gone) and self._gone:
             self._resigned()
-        signature = CHEAT.sign(resignation_digest(GENESIS.hash, self._node.app.id))
+        signature = CHEAT.sign(resignation_digest(self._node.genesis.hash, self._node.app.id))
         return self._relay.carry(frames.Resign(signature), surely=self._gone)
 
     def _standing(self):

@@ -4,9 +4,10 @@ from mano.channel import frames
 from mano.channel.agreements import Agreement
 from mano.channel.bodies import CloseApp
 from mano.channel.pays import payouts
-from mano.wallet.safety.drafts import Draft
+from mano.channel.versions import PROOFS
+from mano.wallet.safety.drafts import Draft, concession
+from tests.simulation.chain import STAKE
 from tests.simulation.keys import CHEAT
-from tests.simulation.node import GENESIS, STAKE
 
 
 class Closer:
@@ -17,6 +18,7 @@ class Closer:
         self._agrees = clock.chance(0.6)
         self._kept = {}
         self._given = None
+        self.away = False
 
     def keep(self, agreement):
         if agreement.pays not in self._kept:
@@ -34,7 +36,7 @@ class Closer:
 
     def _close(self):
         node = self._node
-        for pays in sorted(self._kept, key=lambda pays: -pays[self._seat]):
+        for pays in () if self.away else sorted(self._kept, key=lambda pays: -pays[self._seat]):
             signature, claim = self._kept[pays]
             if node.submit(CHEAT, Draft(CloseApp(node.app.id, pays, signature), 0), "cheat"):
                 if claim is not node.app.claim:
@@ -48,7 +50,10 @@ class Closer:
 
     def resign(self, surely):
         """Sign the pot away, if it will and can, and say whether that is to arrive."""
-        if not (self._agrees and self._node.ledger.protocol >= 2):
+        node = self._node
+        if surely and node.ledger.protocol >= PROOFS and self._clock.chance(0.5):
+            return node.submit(CHEAT, concession(node.app, self._seat, node.now), "cheat")
+        if not (self._agrees and node.ledger.protocol >= 2):
             self._clock.note("bare resignation")
             return False
         self._clock.note("resignation by agreement")
@@ -66,5 +71,6 @@ class Closer:
         return self._relay.carry(frames.Agree(payouts(STAKE, 1 - self._seat), bytes(64)))
 
     def _give(self, pays, surely=False):
-        given = Agreement.signed(CHEAT, GENESIS.hash, self._node.app.id, self._seat, pays)
+        node = self._node
+        given = Agreement.signed(CHEAT, node.genesis.hash, node.app.id, self._seat, pays)
         return self._relay.carry(frames.Agree(pays, given.signature), surely)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from mano.channel.apps import WINDOW
+from mano.channel.versions import PROOFS
 from mano.rules.boards.connect_four import ConnectFour
 from mano.rules.boards.gomoku import Gomoku
 from mano.rules.boards.tic_tac_toe import TicTacToe
@@ -16,6 +17,7 @@ from mano.rules.registry import GAMES
 from mano.rules.tables.registry import TABLE_NAMES, table_named
 from mano.rules.tabletop import Tabletop
 from mano.wallet.play.autonomy import Autonomy
+from tests.simulation.lies import LIES, WITHHOLDING, FalseHeader, Lie
 
 
 @dataclass(frozen=True)
@@ -73,28 +75,50 @@ class Setting(NamedTuple):
     withdraws: bool
     autonomy: Autonomy
     protocol: int
-    upgrades: bool
-    """The chain goes from version 1 to 2 during the game."""
+    upgrade: int | None
+    """The version that the chain goes to during the game."""
     pace: int
     stamina: int
     """The cheat walks out after so many moves."""
     lurks: bool
     """The cheat passes up a win, to have an ending to show to a stale copy."""
+    lies: tuple[type[Lie], ...]
+    """One for each bad node."""
+    alone: bool
+    """The wallet has no honest node beside its one liar, until an alert has its player name one."""
+    besieged: bool
+    skew: int
+    """Seconds by which the wallet's clock is wrong, for a few windows."""
 
     @classmethod
     def drawn(cls, random):
         channel, seat = random.random() < 0.87, random.randrange(2)
         withdraws = seat == 0 and random.random() < (0.1 if channel else 0.5)
-        protocol = 1 if random.random() < 0.25 else 2
-        upgrades = protocol == 1 and random.random() < 0.3
+        protocol = random.choices((1, 2, 3), (15, 15, 70))[0]
+        upgrade = None
+        if protocol < PROOFS and random.random() < 0.5:
+            upgrade = random.randint(protocol + 1, PROOFS)
         pace = 1 if protocol == 1 else random.choices((1, 2, 7, 144, 2_160), (12, 3, 1, 1, 1))[0]
         game = _some_game(random, protocol)
         lurks = channel and game.name == "tic-tac-toe" and random.random() < 0.2
         conditions = (_HASTY if lurks else random.choice(CONDITIONS)).at_pace(pace, channel)
         stamina = game.max_receipts if random.random() < 0.05 else random.randint(9, 16)
         autonomy = Autonomy() if lurks else _some_autonomy(random)
-        rules = protocol, upgrades, pace
-        return cls(game, conditions, channel, seat, withdraws, autonomy, *rules, stamina, lurks)
+        lies = () if lurks else _some_lies(random, protocol, channel)
+        if alone := len(lies) == 1 and protocol >= PROOFS and random.random() < 0.7:
+            # The blocks until the alert come out of the producer's share.
+            conditions = replace(conditions, held_back=10)
+        besieged = PROOFS in (protocol, upgrade) and random.random() < 0.12
+        skew = random.choice((-5, 5)) * 3600 if random.random() < 0.06 else 0
+        rules, cheat = (protocol, upgrade, pace), (stamina, lurks, lies, alone, besieged)
+        return cls(game, conditions, channel, seat, withdraws, autonomy, *rules, *cheat, skew)
+
+
+def _some_lies(random, protocol, channel):
+    """Below version 3 a node is believed. Even so, none can hide a claim that another shows."""
+    count = random.choices((0, 1, 2, 3), (66, 25, 7, 2))[0]
+    known = LIES if protocol >= PROOFS else (*WITHHOLDING, FalseHeader) * channel
+    return tuple(random.choices(known, k=count)) if known else ()
 
 
 def _some_autonomy(random):

@@ -16,15 +16,17 @@ from mano.channel.binary import u64
 from mano.channel.bodies import CreateApp
 from mano.channel.replay import Transcript
 from mano.channel.replies import Effect
-from mano.node.ledger import advance, execute, plain_replay
+from mano.channel.versions import NEWEST_PROTOCOL
+from mano.node.ledger import Ledger, advance, execute, plain_replay
 from mano.rules.boards.tic_tac_toe import TicTacToe
-from mano.wallet.safety.drafts import Draft, close, settlement
+from mano.wallet.safety.drafts import Draft, close, concession, settlement
+from tests.simulation.chain import STAKE, genesis_of
 from tests.simulation.keys import CHEAT, HONEST
-from tests.simulation.node import GENESIS, STAKE, new_ledger, transaction
+from tests.simulation.node import transaction
 
 
 class Variant(NamedTuple):
-    protocol: int = 2
+    protocol: int = NEWEST_PROTOCOL
     pace: int | None = None
     by_chips: bool = False
     """The sooner a win, the more it pays. No casino match is small enough to search."""
@@ -51,24 +53,36 @@ def named(transcript):
 
 class Court:
     def __init__(self, seat, opening_seat, variant):
-        self._variant = variant
+        self._variant, self._genesis = variant, genesis_of(variant.protocol)
         self._keys = (CHEAT, HONEST) if seat else (HONEST, CHEAT)
         starts = (self._started(u64(number)) for number in count())
         self._ledger, self._app = next(s for s in starts if s[1].opening_seat == opening_seat)
         self.height = self._ledger.height
         """Every first claim is filed at this height."""
-        for name in "transcript", "app", "paid", "agreement", "closed", "_settlement", "_overrides":
+        for name in (
+            "transcript",
+            "app",
+            "paid",
+            "agreement",
+            "closed",
+            "conceded",
+            "_settlement",
+            "_overrides",
+        ):
             setattr(self, name, cache(getattr(self, name)))
 
     def _started(self, seed):
-        ledger = new_ledger(self._variant.protocol)
+        ledger = Ledger.of_genesis(self._genesis)
         offer = CreateApp(TicTacToe.app_type, STAKE, pace=self._variant.pace)
-        created = transaction(self._keys[0], Draft(offer, 0))
+        created = self._sent(self._keys[0], Draft(offer, 0))
         execute(ledger, created)
-        execute(ledger, transaction(self._keys[1], Draft(ledger.app(created.id).join(), 0)))
+        execute(ledger, self._sent(self._keys[1], Draft(ledger.app(created.id).join(), 0)))
         for _ in range(OPENING_DELAY):
             advance(ledger, seed, 0)
         return ledger, ledger.app(created.id)
+
+    def _sent(self, key, draft):
+        return transaction(key, draft, self._genesis)
 
     def transcript(self, moves):
         if not moves:
@@ -93,14 +107,21 @@ class Court:
         return ledger.balance(HONEST.account) - self._ledger.balance(HONEST.account)
 
     def agreement(self, key, pays):
-        return Agreement.signed(key, GENESIS.hash, self._app.id, self._keys.index(key), pays)
+        return Agreement.signed(key, self._genesis.hash, self._app.id, self._keys.index(key), pays)
 
     def closed(self, claim, agreement):
         """What the honest seat gets if this agreement is used now, or None if it cannot be."""
-        app, ledger = self.app(claim), self._ledger.fork()
-        ledger.put(app)
-        sent = transaction(self._keys[1 - agreement.seat], close(app, agreement))
-        if execute(ledger, sent).effect is not Effect.APPLIED:
+        key = self._keys[1 - agreement.seat]
+        return self._paid_at_once(claim, key, close(self._app, agreement))
+
+    def conceded(self, claim, key):
+        """Likewise, if this seat concedes."""
+        return self._paid_at_once(claim, key, concession(self._app, self._keys.index(key), 0))
+
+    def _paid_at_once(self, claim, key, draft):
+        ledger = self._ledger.fork()
+        ledger.put(self.app(claim))
+        if execute(ledger, self._sent(key, draft)).effect is not Effect.APPLIED:
             return None
         return ledger.balance(HONEST.account) - self._ledger.balance(HONEST.account)
 
@@ -127,6 +148,6 @@ class Court:
 
     def _settlement(self, moves):
         transcript = self.transcript(moves)
-        return transaction(CHEAT, settlement(transcript)), plain_replay(
+        return self._sent(CHEAT, settlement(transcript)), plain_replay(
             transcript.terms, transcript.receipts
         )

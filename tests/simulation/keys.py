@@ -3,7 +3,7 @@
 from contextlib import ExitStack, contextmanager
 from unittest import mock
 
-from mano.channel import agreements, replay, signatures, transactions
+from mano.channel import agreements, replay, signatures, transactions, validators
 from mano.channel.signatures import Signer
 
 _made = {}
@@ -25,7 +25,7 @@ def cached_signatures():
     """While this is entered, only what no `Key` has signed goes to libsodium."""
     _made.clear()
     with ExitStack() as stack:
-        for module in agreements, replay, transactions:
+        for module in agreements, replay, transactions, validators:
             stack.enter_context(mock.patch.object(module, "verify", verify))
         yield
 

@@ -45,6 +45,14 @@ class Loop(asyncio.AbstractEventLoop):
         if self._errors:
             raise self._errors.pop()
 
+    def call(self, function):
+        """For what reads the process's clock, and waits for nothing."""
+        asyncio._set_running_loop(self)
+        try:
+            return function()
+        finally:
+            asyncio._set_running_loop(None)
+
     def skip(self, seconds):
         """Let time pass at a stroke, as on a machine that stalls. Timers fire late, never early."""
         self._now += seconds

@@ -4,12 +4,14 @@ from functools import partial
 
 from mano.channel.apps import OPENING_DELAY, Status
 from mano.channel.transactions import TIMESTAMP_TOLERANCE
+from mano.channel.versions import PROOFS
 from mano.wallet.play import actions
 from mano.wallet.safety.decide import DOUBT_ENDS, LAST_RESORT
 from mano.wallet.safety.drafts import LIVE_COPIES
 from mano.wallet.safety.leaving import LOSER_WAITS
+from tests.simulation.chain import BLOCK_SECONDS
+from tests.simulation.liars import ALERT_BLOCKS
 from tests.simulation.moves import some_move
-from tests.simulation.node import BLOCK_SECONDS
 from tests.simulation.referee import Fault
 
 _DATE_BLOCKS = TIMESTAMP_TOLERANCE // LIVE_COPIES // BLOCK_SECONDS
@@ -27,6 +29,8 @@ class Player:
         self.wary_until = 0
         """They know that the wallet has been put back, and make no move in it before this block."""
         self.withdraws = self.resigns = self.resigned = False
+        self.paid_by = None
+        """The block by which their resignation must have paid the winner."""
         self.idle = False
         """They make no move unless the wallet asks for their help."""
         self._away = self._recalled = False
@@ -43,14 +47,16 @@ class Player:
         heights = [self._wallet.off_until, self._asked[1], self.wary_until]
         if seat is None:
             return heights
-        decision = seat.decision
+        decision, stuffed = seat.decision, self._node.stuffed
         if decision.deadline is not None:
-            heights += [decision.deadline - left * app.pace for left in (DOUBT_ENDS, LAST_RESORT)]
-        if decision.withdraw or decision.concede or decision.claim_timeout:
-            heights.append((self._clock.height // _DATE_BLOCKS + 1) * _DATE_BLOCKS)
+            deadline = decision.deadline - seat.app.delay
+            heights += [deadline - left * app.pace for left in (DOUBT_ENDS, LAST_RESORT)]
+        if decision.withdraw or decision.claim_timeout or (decision.concede and not app.channel):
+            left = _DATE_BLOCKS - self._node.now // BLOCK_SECONDS % _DATE_BLOCKS
+            heights += [self._clock.height + left - 1, self._clock.height + left]
         quiet_since = max(seat.record.moved_height, (app.joined_height or 0) + OPENING_DELAY)
         waits = seat.autonomy.patience * app.pace, LOSER_WAITS
-        return [*heights, app.deadline_height, *(quiet_since + wait for wait in waits)]
+        return [*heights, app.deadline_height, *(quiet_since - stuffed + wait for wait in waits)]
 
     def act(self):
         wallet, seat = self._wallet, self._wallet.seat
@@ -69,7 +75,7 @@ class Player:
             self._clock.note(
                 f"resignation on {'its own' if seat.decision.my_turn else 'their'} turn"
             )
-            wallet.do(partial(actions.resign, withdraw=False))
+            wallet.resign()
         elif seat.awaits_choice and (seat.decision.needs or not self.idle):
             self._think(seat.transcript)
         elif self._agrees and seat.decision.why_not_agreed and self._remembers(seat.transcript):
@@ -91,6 +97,9 @@ class Player:
 
     def _see_that_it_is_told(self, seat):
         wallet = self._wallet
+        if self.paid_by is None and self._node.chain.blocks[-1].protocol >= PROOFS:
+            late = self._conditions.held_back + self._conditions.outage + 2 * ALERT_BLOCKS
+            self.paid_by = self._clock.height + late + 1
         able = not seat.app.channel or any(
             r.connected and r.opponent for r in wallet.relays.values()
         )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from mano.channel.replay import Transcript
-from tests.simulation.node import STAKE
+from tests.simulation.chain import STAKE
 
 POT = 2 * STAKE - 2 * STAKE // 100
 
@@ -22,6 +22,12 @@ class Fault(StrEnum):
     CLAIMED_AFTER_RESIGNING = "the honest seat resigned, and then claimed"
     UNBIDDEN = "the wallet chose a move for its player, with no deadline to force it"
     UNTOLD = "the honest seat resigned, and told nobody"
+    UNPAID = "the honest seat resigned on version 3, and the winner was not paid at once"
+    CONCEDED = "the wallet gave the game up, and its player had not"
+    FALSE_STATE = "the wallet signed on a state that the chain never had"
+    FALSE_STAKE = "the wallet signed a stake on false terms, or on an old view"
+    UNWARNED = "the only node lied, and ten blocks later there was no alert"
+    SLANDER = "the wallet took an honest node for a liar, or one chain for two"
     ENDLESS = "the game never came to rest"
 
 

@@ -2,22 +2,27 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 
 from mano.channel.apps import Status
 from mano.channel.bodies import AppMove, ClaimAppTimeout, CreateApp, SettleApp
+from mano.service.chain.asking import LINGER_SECONDS
 from mano.wallet.safety.drafts import Draft
 from mano.wallet.safety.reserve import worst_case_fees
+from tests.simulation.chain import FEE, FUNDS, STAKE, genesis_of
 from tests.simulation.cheat import Cheat
 from tests.simulation.clock import Clock
 from tests.simulation.conditions import Setting
 from tests.simulation.keys import CHEAT, HONEST, cached_signatures
+from tests.simulation.liars import Liars
 from tests.simulation.loop import logged_faults
 from tests.simulation.mishaps import Mishaps
 from tests.simulation.moves import hasty_bots
-from tests.simulation.node import FEE, FUNDS, STAKE, Node
+from tests.simulation.node import Node
 from tests.simulation.player import Player
 from tests.simulation.referee import POT, Fault
 from tests.simulation.relay import Relay
+from tests.simulation.siege import Siege
 from tests.simulation.staller import Staller
 from tests.simulation.tower import Tower, WastefulTower
 from tests.simulation.wallet import Wallet
@@ -64,10 +69,11 @@ class _Run:
 
         terms = CreateApp(game.app_type, STAKE, game.params, None, channel, pace=pace)
         offer, creator = Draft(terms, 0, b"%d" % seed), CHEAT if seat else HONEST
-        self.node = node = Node(clock, conditions.held_back, creator, offer, setting.protocol)
+        chain = creator, offer, genesis_of(setting.protocol)
+        self.node = node = Node(clock, conditions.held_back, *chain, baited=setting.alone)
         self._last_height = _MOST_WINDOWS * node.app.window
-        if setting.upgrades:
-            clock.after(random.randint(1, 500), node.upgrade)
+        if setting.upgrade:
+            clock.after(random.randint(1, 500), partial(node.upgrade, setting.upgrade))
         crashes = random.choice((0, 0.02, 0.15))
         self.wallet = wallet = Wallet(clock, node, seat, autonomy, crashes, conditions.outage)
         self.player = player = Player(clock, node, wallet, conditions)
@@ -78,28 +84,39 @@ class _Run:
             trouble = random.choice((0, 0.1, 0.3))
             wallet.relays["ws://relay"] = relay = Relay(clock, wallet, trouble)
             self.cheat = Cheat(clock, node, 1 - seat, relay, self._cheat_resigned, setting)
-            relay.opponent, wallet.witness.agreed = self.cheat, self.cheat.closer.keep
+            relay.opponent, wallet.witness.on_agreement = self.cheat, self.cheat.closer.keep
             player.on_leaving = self.cheat.exploit_a_leaving
         else:
             self.cheat = Staller(clock, node, 1 - seat, setting.stamina)
         mishaps = Mishaps(clock, node, wallet, player, self.cheat, conditions)
         wallet.witness.after_a_move, wallet.at_rest = mishaps.after_a_move, player.act
+        self._programs = wallet, *wallet.towers.values()
+        self._liars = Liars(clock, node, wallet, setting.lies, setting.alone)
+        self._siege = setting.besieged and Siege(clock, node, self._programs, _RETRY_SECONDS)
+        if setting.skew:
+            wallet.skew = setting.skew
+            clock.note(f"clock {'fast' if setting.skew > 0 else 'slow'}")
+            clock.after(5 * node.app.window, self._set_the_clock)
 
         player.withdraws = withdraws
-        player.resigns = clock.chance(0.005 if channel else 0.03)
+        player.resigns = clock.chance(0.015 if channel else 0.03)
         node.submit(HONEST if seat else CHEAT, Draft(node.app.join(), 0), "joiner")
 
     def _cheat_resigned(self):
         self.player.idle = True
 
+    def _set_the_clock(self):
+        """Until then a fast one only answers, since it takes every block for old."""
+        self.wallet.skew = 0
+        self.clock.wake(1)
+
     def close(self):
-        for program in self.wallet, *self.wallet.towers.values():
+        for program in self._programs:
             program.close()
 
     def play(self, every_block):
         """Leap from one block in which something can happen to the next, until there is none."""
-        clock, node = self.clock, self.node
-        programs = self.wallet, *self.wallet.towers.values()
+        clock, node, programs = self.clock, self.node, self._programs
         if self.player.withdraws:
             self._let_all_act(programs)
         while clock.height < self._last_height:
@@ -119,18 +136,25 @@ class _Run:
             self._let_all_act(programs)
 
     def _let_all_act(self, programs):
-        """A program's own clock runs only here, so that its retries cost nothing in a leap."""
+        """A program's own clock leaps too, so that it makes one retry and not thousands."""
         clock, wallet = self.clock, self.wallet
-        self.cheat.look()
+        for party in filter(None, (self.cheat, self._liars, self._siege)):
+            party.look()
         for program in programs:
             program.look(_RETRY_SECONDS)
         clock.do_what_is_due()
+        for _ in range(self._liars.lingerings):
+            self._wait(LINGER_SECONDS)
         for _ in range(_MOST_SECONDS):
             if not wallet.hurried:
                 return
-            wallet.wait(1)
-            clock.do_what_is_due()
+            self._wait(1)
         wallet.witness.faults.add(Fault.ENDLESS)
+
+    def _wait(self, seconds):
+        for program in self._programs:
+            program.wait(seconds)
+        self.clock.do_what_is_due()
 
     def report(self):
         node, wallet, note = self.node, self.wallet, self.clock.note
@@ -138,9 +162,12 @@ class _Run:
         paid = node.ledger.balance(HONEST.account) - (FUNDS - STAKE - node.fees.total())
         fees = sum(node.fees[kind] for kind in _FORCED)
         most_fees = worst_case_fees(app.game, FEE, channel=app.channel)
+        due = self.player.paid_by
         found = {
             Fault.LOSS: paid < owed,
             Fault.FEES: fees > most_fees,
+            Fault.UNPAID: due and not (app.ended and self.clock.height <= due),
+            Fault.SLANDER: self._liars.is_slandered(),
             Fault.ENDLESS: self.clock.height >= self._last_height,
         }
         faults = wallet.witness.faults | {fault for fault, holds in found.items() if holds}

@@ -5,16 +5,24 @@ from dataclasses import replace
 from unittest import mock
 
 from mano.channel.apps import paid_seat
+from mano.channel.state import TAG_BYTES
+from mano.channel.tree import Proof
+from mano.channel.trust import Anchor
+from mano.channel.validators import Validators
+from mano.node.chain import draft, ticks
 from mano.rules.game import Outcome
+from mano.service.chain import source, view
+from mano.service.chain.health import Health
 from mano.tower.answerer import ClaimAnswerer, Standing
-from mano.wallet.play import journal, seat
-from mano.wallet.safety import closing, decide, drafts, forks, leaving
+from mano.wallet.play import journal, stakes
+from mano.wallet.safety import branches, closing, decide, drafts, forks, leaving
 from mano.wallet.safety.situation import Doubt
 from mano.wallet.store.database import WalletStore
 from tests.simulation import wallet
 from tests.simulation.disk import Disk
 
 _obstacle, _finish, _automatic_move = decide._obstacle, decide._finish, decide._automatic_move
+_for_a_game = decide._for_a_game
 
 
 def _obstacle_whatever_was_signed(now, transcript, left):
@@ -79,6 +87,15 @@ def _leave_on_any_result(now, decision):
     return bool(filed and not decision.deadline) or leaving.may_leave(now, decision)
 
 
+def _concede_when_pressed(now, transcript):
+    decision = _for_a_game(now, transcript)
+    return replace(decision, concede=decision.deadline is not None)
+
+
+def _tags_as_given(before, after, steps):
+    return {one[at : at + TAG_BYTES] for one in steps for at in range(64, len(one), TAG_BYTES)}
+
+
 RULE_1 = [(Disk, "sync", _nothing)]
 RULE_2 = [
     (decide, "_obstacle", _obstacle_whatever_was_signed),
@@ -110,10 +127,20 @@ SHORT_RESULT = [
 OWN_MOVES = [(decide, "_automatic_move", _move_on_their_word)]
 COPIED_FILE = [(wallet, "note_file", lambda *_: None)]
 STORED_MOVE = [(WalletStore, "keep_app_move", lambda *_: None)]
-RESIGNATION = [(seat, "decide", lambda now: decide.decide(replace(now, resigned=False)))]
+RESIGNATION = [(branches, "decide", lambda now: decide.decide(replace(now, resigned=False)))]
 TOWER = [(ClaimAnswerer, "tend", _leave_untended)]
 LAST_RESORT = [(decide, "LAST_RESORT", -1)]
 MARKED_WITHDRAWAL = [(drafts, "WITHDRAWAL", b"")]
+CONCEDING = [(decide, "PROOFS", 4)]
+GIVING_UP = [(decide, "_for_a_game", _concede_when_pressed)]
+PROOF_CHECK = [(Proof, "leads_to", lambda *_: True)]
+SEAL_CHECK = [(Validators, "have_sealed", lambda *_: True)]
+STALENESS = [(Health, "stale", lambda *_: None)]
+STALE_STAKE = [(stakes, "spending_obstacle", lambda **_: None)]
+STEPS = [(source, "changed_tags", _tags_as_given)]
+TICKS = [(module, "is_tick", lambda *_: True) for module in (draft, ticks)]
+NEVER_BACK = [(Anchor, "needs_proofs", lambda *_: False)]
+HIGHEST_BLOCK = [(view, "_rank", lambda header: 0)]
 
 
 @contextmanager

@@ -1,19 +1,21 @@
 """The simulation's parts with no chance in them, for a test that directs each step."""
 
 import asyncio
+from dataclasses import replace
 
 from mano.channel import frames
 from mano.channel.apps import OPENING_DELAY
-from mano.channel.bodies import CreateApp, JoinApp
+from mano.channel.bodies import CreateApp, JoinApp, SendZBC
 from mano.channel.replay import Transcript
 from mano.rules.boards.tic_tac_toe import TicTacToe
 from mano.rules.game import Secrets
 from mano.wallet.play import actions
 from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.safety import drafts
+from tests.simulation.chain import STAKE, genesis_of
 from tests.simulation.clock import Clock
 from tests.simulation.keys import CHEAT, HONEST
-from tests.simulation.node import STAKE, Node
+from tests.simulation.node import Node, transaction
 from tests.simulation.relay import Relay
 from tests.simulation.tower import Tower
 from tests.simulation.wallet import Wallet
@@ -38,20 +40,21 @@ class Scene:
 
     away = False
 
-    def __init__(self, game=None, *, channel=True, tower=False, protocol=1, **autonomy):
-        game = game or TicTacToe()
+    def __init__(
+        self, game=None, *, channel=True, tower=False, protocol=3, play_money=False, **autonomy
+    ):
+        game, genesis = game or TicTacToe(), genesis_of(protocol, play_money)
         offer = CreateApp(game.app_type, STAKE, game.params, None, channel)
         for number in range(100):
             self.clock = Clock(0)
-            self.node = Node(
-                self.clock, 0, CHEAT, drafts.Draft(offer, 0, bytes([number])), protocol
-            )
+            draft = drafts.Draft(offer, 0, bytes([number]))
+            self.node = Node(self.clock, 0, CHEAT, draft, genesis, baited=True)
             self.node.submit(HONEST, drafts.Draft(JoinApp(self.node.app.id), 0), "joiner")
-            for height in range(1, 2 + OPENING_DELAY):
+            for height in range(2, 3 + OPENING_DELAY):
                 self._make_block(height)
             if self.node.app.opening_seat == 1:
                 break
-        self.wallet = wallet = Wallet(self.clock, self.node, 1, Autonomy(**autonomy))
+        self.wallet = wallet = Wallet(self.clock, self.node, 1, Autonomy(**autonomy), timed=False)
         self.relay = wallet.relays["ws://relay"] = Relay(self.clock, wallet)
         self.relay.opponent = self
         self.tower = None
@@ -62,11 +65,10 @@ class Scene:
         self.heard = Transcript.start(self.node.app.terms())
         self.heard_resignation = False
         self.agreements = []
-        wallet.witness.agreed = self.agreements.append
+        wallet.witness.on_agreement = self.agreements.append
         self.sent = []
         """What the wallet has given the node, whether or not the node took it."""
-        submitted = wallet.witness.submitted
-        wallet.witness.submitted = lambda sent: (self.sent.append(sent), submitted(sent))
+        wallet.witness.on_transaction = self.sent.append
         self.look()
 
     @property
@@ -106,6 +108,10 @@ class Scene:
         self.wallet.do(action)
         self.clock.do_what_is_due()
 
+    def resign(self):
+        self.wallet.resign()
+        self.clock.do_what_is_due()
+
     def move(self, text):
         self.do(lambda seat: actions.make_move(seat, text))
 
@@ -126,6 +132,11 @@ class Scene:
 
     def claim(self, transcript):
         assert self.node.submit(CHEAT, drafts.settlement(transcript), "cheat")
+        self.mine()
+
+    def pay(self, payer, payee, units):
+        sent = transaction(payer, drafts.Draft(SendZBC(units), self.node.now), self.node.genesis)
+        self.node.take(replace(sent, recipient=payee.account), "payer")
         self.mine()
 
     def play(self, moves):

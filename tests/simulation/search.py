@@ -16,7 +16,7 @@ Each of these is judged where it could happen, and not followed further:
 
 - The cheat closes with any agreement that it was ever given.
 - The cheat agrees to any pays, or resigns, and the wallet closes if it will.
-- The player resigns.
+- The player resigns, or the cheat concedes. On version 3 either pays the winner at once.
 - The player leaves whenever the wallet says that they may, and the cheat files what it likes.
 - An old store, whose relay is down, is shown any chain that it has answered in another version.
 - An old backup or a restored copy is shown any finished chain, and the cheat closes if it agrees.
@@ -29,21 +29,23 @@ from itertools import product
 from typing import NamedTuple
 
 from mano.channel.pays import Pays, payouts
+from mano.channel.versions import PROOFS
 from mano.rules.game import Secrets
 from mano.wallet.safety import forks
 from mano.wallet.safety.decide import decide
 from mano.wallet.safety.doubt import doubt_after
 from mano.wallet.safety.reserve import worst_case_fees
 from mano.wallet.safety.situation import Doubt, Situation
+from tests.simulation.chain import FEE, FUNDS, STAKE
 from tests.simulation.court import Court, Variant, named
 from tests.simulation.keys import CHEAT, HONEST, cached_signatures
-from tests.simulation.node import FEE, FUNDS, STAKE
 from tests.simulation.referee import POT, Fault, Referee
 
 _SECRETS = Secrets(bytes(32), bytes(32))
 _LATE = 60
 VARIANTS = (
     Variant(protocol=1),
+    Variant(protocol=2),
     Variant(),
     Variant(pace=3, by_chips=True),
     Variant(by_chips=True, level=True),
@@ -165,6 +167,7 @@ class _Search:
     def _honest_steps(self, state):
         now, claim = self._situation(state), state.claim
         decision = decide(now)
+        self._check(not decision.concede, Fault.CONCEDED, "the wallet concedes")
         referee = state.referee if claim is None else self._shown(state.referee, claim)
         stored = self._holding(state, named(decision.transcript), decision.doubt, referee)
         if self._protocol > 1:
@@ -254,7 +257,15 @@ class _Search:
             if given.may_leave and resigns:
                 self._judge_leaving(state, replace(referee, least=POT))
             self._check(not resigns or (close and court.closed(state.claim, close)), Fault.LOSS)
-        self._check(not decide(replace(now, resigned=True)).sends, Fault.CLAIMED_AFTER_RESIGNING)
+        self._judge_resigning(state, now)
+
+    def _judge_resigning(self, state, now):
+        resigned, conceded = decide(replace(now, resigned=True)), self._court.conceded
+        self._check(not replace(resigned, concede=False).sends, Fault.CLAIMED_AFTER_RESIGNING)
+        if self._protocol >= PROOFS:
+            paid = resigned.concede and conceded(state.claim, HONEST) == 0
+            self._check(paid, Fault.UNPAID, "the player resigns")
+            self._check(conceded(state.claim, CHEAT) == POT, Fault.LOSS, "the cheat concedes")
 
     def _every_pay(self, held, claim):
         """The ledger closes only for the pot or for a claim, so other pays can only mislead."""

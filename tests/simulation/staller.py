@@ -28,7 +28,7 @@ class Staller:
         elif not clock.chance(self._malice):
             clock.after(0, self._move)
         elif clock.chance(0.03):
-            self._node.submit(CHEAT, drafts.concession(app, self._node.now), "cheat")
+            self._node.submit(CHEAT, drafts.concession(app, self._seat, self._node.now), "cheat")
         elif clock.chance(0.05):
             clock.note("silence on chain")
         else:

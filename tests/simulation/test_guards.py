@@ -24,11 +24,13 @@ from mano.wallet.play.events import Behind, OpponentResigned, Part, ResignationS
 from mano.wallet.play.links import CATCH_UP_SECONDS, TOWERS_FIRST_SECONDS
 from mano.wallet.play.seat import FLUSH_SECONDS
 from mano.wallet.safety.decide import DOUBT_ENDS, LAST_RESORT
+from mano.wallet.safety.drafts import settlement
 from mano.wallet.safety.situation import AutoMove, Doubt, Need, Obstacle, WhyNotAgreed
 from mano.wallet.store.database import in_memory
+from tests.simulation.chain import BLOCK_SECONDS, FEE, STAKE
 from tests.simulation.keys import CHEAT, HONEST
 from tests.simulation.loop import logged_faults
-from tests.simulation.node import BLOCK_SECONDS, FEE, GENESIS, STAKE
+from tests.simulation.referee import POT
 from tests.simulation.scene import Scene
 
 
@@ -140,7 +142,7 @@ def test_the_moves_before_one_that_may_be_lost_still_answer_an_older_claim(stage
 
 def settled(scene):
     """The lengths that a player who will not wait files, or the reason for a refusal."""
-    asked = scene.wallet._loop.create_task(actions.settlements_now(scene.seat))
+    asked = scene.wallet.process.create_task(actions.settlements_now(scene.seat))
     scene.wallet.run()
     if refusal := asked.exception():
         return refusal.reason
@@ -193,7 +195,7 @@ def test_nothing_that_may_be_lost_is_sent_in_a_game_on_chain(stage, act):
     if act == "move":
         scene.move("a1")
     else:
-        scene.do(lambda seat: actions.resign(seat, withdraw=False))
+        scene.resign()
     scene.mine()
     assert (scene.sent, Part.FILING in scene.seat.troubles) == ([], True)
 
@@ -211,7 +213,7 @@ def test_a_tower_hears_of_no_resignation_that_may_be_lost(stage, monkeypatch):
     monkeypatch.setattr(scene.wallet.disk, "sync", slow_then_full)
     monkeypatch.setattr(scene.tower, "resign", resign)
     scene.move("a1")
-    scene.do(lambda seat: actions.resign(seat, withdraw=False))
+    scene.resign()
     scene.wait(1)
     assert (len(scene.tower.held), told) == (1, [])
 
@@ -223,18 +225,20 @@ def test_a_move_with_no_secret_does_not_wait_for_the_tower(stage):
     assert (scene.heard.seq, scene.tower.held) == (1, ())
 
 
-def test_a_move_on_chain_is_one_transaction_until_that_expires(stage):
-    scene = stage(channel=False)
+@pytest.mark.parametrize(("protocol", "skew"), [(1, 0), (3, 0), (3, 10**6)])
+def test_a_move_on_chain_is_one_transaction_until_that_expires(stage, protocol, skew):
+    scene = stage(channel=False, protocol=protocol)
+    scene.wallet.skew, ahead = skew, protocol == 3
     scene.node.drop_until(1_000)
     scene.move("a1")
     scene.mine()
     scene.wallet.stop()
-    scene.mine(TIMESTAMP_TOLERANCE // BLOCK_SECONDS - 1)
+    scene.mine(TIMESTAMP_TOLERANCE // BLOCK_SECONDS - 1 + ahead)
     assert (len(scene.sent), len(set(scene.sent))) == (3, 1)
 
     scene.mine()
     old, new = dict.fromkeys(scene.sent)
-    assert (new.body, new.timestamp) == (old.body, scene.node.now)
+    assert (new.body, new.timestamp) == (old.body, scene.node.now + ahead * BLOCK_SECONDS)
 
 
 def test_an_old_backup_counts_no_silence_until_it_has_caught_up(stage):
@@ -378,9 +382,9 @@ def test_a_move_that_has_left_outlasts_a_power_cut(stage):
 
 
 def test_a_resignation_is_told_and_no_claim_follows(stage):
-    scene = stage(tower=True)
+    scene = stage(tower=True, protocol=2)
     scene.move("a1")
-    scene.do(lambda seat: actions.resign(seat, withdraw=False))
+    scene.resign()
     assert (scene.heard_resignation, scene.seat.record.resignation_sent) == (True, True)
     scene.mine(2 * WINDOW)
     scene.claim(scene.heard.prefix(0))
@@ -389,10 +393,59 @@ def test_a_resignation_is_told_and_no_claim_follows(stage):
     assert (filed(scene), scene.node.app.claim.final_seq) == ([], 0)
 
 
+@pytest.mark.parametrize("claimed", [False, True])
+def test_a_resignation_pays_a_winner_who_is_away_in_the_next_block(stage, claimed):
+    scene = stage()
+    scene.play("a1 a2 b1")
+    if claimed:
+        scene.claim(scene.heard)
+    scene.relay.opponent = None
+    before = [scene.node.ledger.balance(key.account) for key in (CHEAT, HONEST)]
+    scene.resign()
+    assert not scene.seat.decision.may_leave
+    scene.mine()
+    after = [scene.node.ledger.balance(key.account) for key in (CHEAT, HONEST)]
+    assert after == [before[0] + POT, before[1]]
+
+
+def test_a_restored_wallet_cannot_claim_a_pot_that_it_resigned(stage):
+    scene = stage()
+    scene.move("a1")
+    scene.resign()
+    scene.wallet.replace_store(None)
+    scene.mine()
+    scene.wait(CATCH_UP_SECONDS)
+    scene.mine(3 * WINDOW)
+    assert (len(scene.sent), scene.node.app.result.pays) == (1, (POT, 0))
+    assert not scene.node.submit(HONEST, settlement(scene.heard), "player")
+
+
+def test_a_resignation_from_before_the_upgrade_is_paid_after_it(stage):
+    scene = stage(protocol=2)
+    scene.resign()
+    scene.mine()
+    assert scene.sent == []
+    scene.node.upgrade(3)
+    scene.mine(2)
+    scene.mine()
+    assert scene.node.app.result.pays == (POT, 0)
+
+
+@pytest.mark.parametrize("hurried", [False, True], ids=["filled", "hurried"])
+def test_blocks_that_are_no_ticks_neither_pay_a_claim_nor_hurry_the_bot(stage, hurried):
+    scene = stage()
+    scene.move("a1")
+    scene.claim(scene.answered("b2"))
+    scene.node.stuff(10 * WINDOW, hurried=hurried)
+    scene.look()
+    assert scene.seat.decision.deadline == scene.node.ledger.height + WINDOW
+    assert (scene.node.app.ended, scene.seat.transcript.seq) == (False, 2)
+
+
 def test_a_resignation_on_chain_is_sent_until_the_chain_shows_it(stage):
     scene = stage(channel=False)
     scene.node.drop_until(scene.clock.height + 5)
-    scene.do(lambda seat: actions.resign(seat, withdraw=False))
+    scene.resign()
     assert not (scene.seat.decision.done or scene.seat.record.resignation_sent)
     scene.wallet.stop()
     scene.mine(5)
@@ -401,7 +454,7 @@ def test_a_resignation_on_chain_is_sent_until_the_chain_shows_it(stage):
 
 
 def test_a_winner_is_not_done_until_the_result_is_the_claim(stage):
-    scene = stage()
+    scene = stage(protocol=1)
     scene.node.drop_until(scene.clock.height + 50)
     scene.play("a1 a2 b1 b2")
     assert not scene.seat.decision.done
@@ -444,19 +497,14 @@ def test_a_seat_that_only_looks_answers_nothing_until_it_is_told_to(stage):
 
 def test_a_seat_that_only_looks_still_sends_its_players_resignation(stage):
     scene = stage(channel=False, acts=False)
-    scene.do(lambda seat: actions.resign(seat, withdraw=False))
+    scene.resign()
     scene.mine()
     assert scene.node.app.result.kind is ResultKind.RESIGN
 
 
 def fall_behind(scene):
-    """The wallet has seen a later block than this node has, and the node's last one is old."""
-
-    async def long_ago():
-        return -(10**6)
-
-    scene.seat.core.nodes.seen = 10**6
-    scene.seat.core.node.last_block_timestamp = long_ago
+    """By the wallet's clock, the last block that the node shows is days old."""
+    scene.wallet.skew = 10**6
 
 
 def test_a_node_that_is_behind_starts_no_claim_but_its_claims_are_answered(stage):
@@ -480,7 +528,7 @@ def test_a_node_that_is_behind_does_not_make_my_last_move_look_older(stage):
 
 
 def test_a_move_on_chain_is_not_signed_anew_on_the_word_of_a_node_that_is_behind(stage):
-    scene = stage(channel=False)
+    scene = stage(channel=False, protocol=2)
     scene.node.drop_until(1_000)
     scene.move("a1")
     fall_behind(scene)
@@ -502,10 +550,10 @@ def test_a_move_dated_by_a_false_height_does_not_hide_silence_for_ever(stage):
 def test_a_refused_filing_is_a_trouble_until_the_node_takes_it(stage):
     scene = stage()
     scene.play("a1 b2 c3")
-    scene.node.ledger.balances[HONEST.account] = 0
+    scene.pay(HONEST, CHEAT, scene.node.ledger.balance(HONEST.account) - FEE)
     scene.claim(scene.heard.prefix(2))
     assert (list(scene.seat.troubles), scene.seat.decision.needs) == ([Part.FILING], (Need.FEE,))
-    scene.node.ledger.balances[HONEST.account] = FEE
+    scene.pay(CHEAT, HONEST, FEE)
     scene.wait(1)
     scene.mine()
     assert (scene.node.app.claim.final_seq, scene.seat.troubles) == (3, {})
@@ -547,7 +595,8 @@ def test_a_flush_waits_for_the_tower_and_for_no_longer_than_its_bound(stage):
         scene.send(scene.answered())
 
 
-def test_a_later_filing_takes_the_place_of_one_that_still_waits(stage):
+def test_a_later_filing_takes_the_place_of_one_that_still_waits_and_its_count(stage):
+    """Or an opponent who kept on moving could keep a node that drops filings from an alert."""
     scene = stage()
     scene.play("a1 b2 c3")
     scene.node.drop_until(1_000)
@@ -555,7 +604,9 @@ def test_a_later_filing_takes_the_place_of_one_that_still_waits(stage):
     scene.mine(7)
     scene.send(scene.answered("a2"))
     scene.move("c2")
-    assert (filed(scene), scene.seat.filer.blocks_waited) == ([3, 5], 0)
+    assert (filed(scene), scene.seat.filer.blocks_waited) == ([3, 5], 7)
+    scene.claim(scene.heard.prefix(4))
+    assert scene.seat.filer.blocks_waited == 0
 
 
 def test_a_move_on_chain_is_pending_only_until_its_block(stage):
@@ -568,7 +619,7 @@ def test_a_move_on_chain_is_pending_only_until_its_block(stage):
 
 def resignation(scene):
     pays = payouts(STAKE, scene.seat.number)
-    given = Agreement.signed(CHEAT, GENESIS.hash, scene.node.app.id, 0, pays)
+    given = Agreement.signed(CHEAT, scene.node.genesis.hash, scene.node.app.id, 0, pays)
     return frames.Agree(pays, given.signature)
 
 
@@ -621,7 +672,9 @@ def test_an_agreement_to_the_pot_cannot_be_taken_back(stage, restart):
     scene = stage(protocol=2)
     scene.node.drop_until(scene.clock.height + 2)
     scene.carry(resignation(scene))
-    draw = Agreement.signed(CHEAT, GENESIS.hash, scene.node.app.id, 0, payouts(STAKE, None))
+    draw = Agreement.signed(
+        CHEAT, scene.node.genesis.hash, scene.node.app.id, 0, payouts(STAKE, None)
+    )
     if restart:
         scene.wallet.stop()
     scene.carry(frames.Agree(draw.pays, draw.signature))
@@ -635,7 +688,7 @@ def test_a_player_is_told_of_each_kind_of_resignation_once(stage):
     scene, told = stage(protocol=2), []
     scene.seat.core.report = told.append
     scene.node.drop_until(1_000)
-    said = frames.Resign(CHEAT.sign(resignation_digest(GENESIS.hash, scene.node.app.id)))
+    said = frames.Resign(CHEAT.sign(resignation_digest(scene.node.genesis.hash, scene.node.app.id)))
     for frame in said, said, resignation(scene), resignation(scene):
         scene.carry(frame)
         scene.mine()
@@ -698,7 +751,7 @@ def test_who_resigns_stays_until_a_relay_has_it_if_there_is_one(stage, relay):
     scene.relay.down_until = 1_000 * (relay == "down")
     scene.wallet.stop()
     scene.look()
-    scene.do(lambda seat: actions.resign(seat, withdraw=False))
+    scene.resign()
     assert done(scene) is (relay != "down")
 
 

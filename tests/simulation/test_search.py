@@ -1,13 +1,13 @@
-"""The exhaustive search, for three of the 32 cases that its command covers."""
+"""The exhaustive search, for three of the 40 cases that its command covers."""
 
 import pytest
 
 from tests.simulation import sabotage
-from tests.simulation.node import STAKE
+from tests.simulation.chain import STAKE
 from tests.simulation.referee import POT, Fault
 from tests.simulation.search import VARIANTS, Counterexample, careless, search, strong
 
-VERSION_1, _, BY_CHIPS, LEVEL = VARIANTS
+VERSION_1, _, _, BY_CHIPS, LEVEL = VARIANTS
 
 
 @pytest.mark.parametrize(
@@ -64,6 +64,8 @@ def test_the_search_finds_a_loss_with_a_rule_of_version_2_off(rule, last_step):
         pytest.param(sabotage.FALSE_RESIGNATION, Fault.LOSS, "the player leaves", id="resignation"),
         pytest.param(sabotage.SHORT_RESULT, Fault.LOSS, "the player leaves", id="short result"),
         pytest.param(sabotage.OWN_MOVES, Fault.UNBIDDEN, "the wallet signs", id="own moves"),
+        pytest.param(sabotage.CONCEDING, Fault.UNPAID, "the player resigns", id="conceding"),
+        pytest.param(sabotage.GIVING_UP, Fault.CONCEDED, "the wallet concedes", id="giving up"),
         pytest.param(sabotage.PUT_BACK, Fault.SIGNED_TWICE, "a stale copy answers", id="copy"),
     ],
 )

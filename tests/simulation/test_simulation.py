@@ -9,7 +9,7 @@ import pytest
 
 from mano.rules.registry import GAMES
 from mano.rules.tables.registry import TABLE_NAMES
-from tests.simulation import sabotage, soak
+from tests.simulation import lies, sabotage, soak
 from tests.simulation.conditions import Setting
 from tests.simulation.referee import Fault
 from tests.simulation.run import simulate
@@ -71,7 +71,16 @@ HOSTILE_EVENTS = {
     "resignation by agreement",
     "longer window",
     "version 1",
-    "upgrade in mid-dispute",
+    "version 2",
+    "upgrade to 2 in mid-dispute",
+    "upgrade to 3 in mid-dispute",
+    "concession by the cheat",
+    "winner away",
+    "window filled",
+    "window hurried",
+    "clock fast",
+    "clock slow",
+    *(f"node: {lie.__name__}" for lie in lies.LIES),
 }
 DEFENCES = {
     "SettleApp by the wallet",
@@ -86,6 +95,9 @@ DEFENCES = {
     "ClaimAppTimeout by the wallet",
     "CloseApp by the wallet",
     "agreement by hand",
+    "concession by the wallet",
+    "alert about the only node",
+    "stake refused",
 }
 ENDINGS = {
     *(f"owed a {result}" for result in ("win", "loss", "draw or refund", "part of the pot")),
@@ -128,7 +140,7 @@ def restored_bot(setting):
 
 
 def lurking(setting):
-    return setting.lurks and setting.protocol == 2
+    return setting.lurks and setting.protocol >= 2
 
 
 def by_chips(setting):
@@ -141,6 +153,22 @@ def away(setting):
 
 def withdrawing(setting):
     return setting.withdraws and not setting.channel and setting.conditions.held_back == 200
+
+
+def truthful(setting):
+    return not (setting.lies or setting.besieged or setting.skew)
+
+
+def besieged(setting):
+    return setting.besieged and setting.protocol == 3
+
+
+def alone_with(lie):
+    return lambda setting: setting.alone and setting.lies == (lie,)
+
+
+def beside(lie):
+    return lambda setting: setting.channel and not setting.alone and lie in setting.lies
 
 
 def events_of(seed):
@@ -160,6 +188,12 @@ def test_the_honest_seat_is_never_robbed_though_every_hostile_event_occurs():
     assert not unseen
 
 
+@pytest.mark.parametrize("lie", lies.LIES)
+def test_no_lie_pays_with_an_honest_node_beside_it_or_without(lie):
+    for where in alone_with(lie), beside(lie):
+        assert any(f"node: {lie.__name__}" in events_of(seed) for seed in seeds(where))
+
+
 def test_every_game_is_played_both_ways_and_every_table():
     tables = (*TABLE_NAMES, "player's choice", "coin duel")
     unplayed = {f"casino: {table}" for table in tables}
@@ -176,7 +210,9 @@ def test_every_game_is_played_both_ways_and_every_table():
 
 @pytest.mark.parametrize("pace", (1, 2))
 def test_a_seed_gives_one_story_whether_or_not_idle_blocks_are_leapt_over(pace):
-    seed = next(seeds(lambda setting: board(setting) and setting.pace == pace))
+    seed = next(
+        seeds(lambda setting: board(setting) and truthful(setting) and setting.pace == pace)
+    )
     assert simulate(seed) == simulate(seed, every_block=True)
 
 
@@ -204,6 +240,24 @@ def test_a_seed_gives_one_story_whether_or_not_idle_blocks_are_leapt_over(pace):
             [sabotage.RESIGNATION], Fault.CLAIMED_AFTER_RESIGNING, in_a_channel, id="resignation"
         ),
         pytest.param([sabotage.TOWER], Fault.LOSS, away, id="the tower"),
+        pytest.param([sabotage.CONCEDING], Fault.UNPAID, in_a_channel, id="conceding"),
+        pytest.param([sabotage.GIVING_UP], Fault.CONCEDED, board, id="conceding unasked"),
+        pytest.param([sabotage.TICKS], Fault.LOSS, besieged, id="ticks"),
+        pytest.param([sabotage.STEPS], Fault.LOSS, alone_with(lies.HiddenSteps), id="steps"),
+        pytest.param([sabotage.HIGHEST_BLOCK], Fault.LOSS, beside(lies.Frozen), id="highest"),
+        pytest.param([sabotage.STALENESS], Fault.UNWARNED, alone_with(lies.Frozen), id="staleness"),
+        pytest.param(
+            [sabotage.STALE_STAKE], Fault.FALSE_STAKE, alone_with(lies.Frozen), id="a stale stake"
+        ),
+        pytest.param(
+            [sabotage.PROOF_CHECK], Fault.FALSE_STATE, alone_with(lies.FalseValues), id="proofs"
+        ),
+        pytest.param(
+            [sabotage.SEAL_CHECK], Fault.FALSE_STATE, beside(lies.AnotherSeal), id="seals"
+        ),
+        pytest.param(
+            [sabotage.NEVER_BACK], Fault.FALSE_STATE, alone_with(lies.FallBack), id="going back"
+        ),
     ],
 )
 @pytest.mark.slow

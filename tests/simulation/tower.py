@@ -2,17 +2,20 @@
 
 import asyncio
 import sqlite3
+from functools import partial
 
 from mano.channel.replies import Unreachable
+from mano.channel.trust import Anchor
 from mano.node.ledger.execution import body_of
+from mano.rules.errors import ManoError
 from mano.service.alerts.alarm import Alarm
-from mano.service.chain.nodes import Nodes
+from mano.service.chain.view import VerifiedView
 from mano.tower import tower
 from mano.tower.store import SCHEMA, TowerStore
 from mano.wallet.safety.situation import Need
 from tests.simulation.keys import HONEST
 from tests.simulation.loop import Loop
-from tests.simulation.nodeclient import NodeClient
+from tests.simulation.program import Program
 from tests.simulation.referee import Fault
 
 
@@ -54,24 +57,32 @@ class _Reached:
         return receipts
 
 
-class Tower(_Reached):
+class Tower(_Reached, Program):
     def __init__(self, clock, node, wallet, player, trouble):
         super().__init__(clock, node, wallet, player, trouble)
         self._resigned = False
-        self._loop, self._client = Loop(), NodeClient(node, self._submit)
+        Program.__init__(self, node)
         self._database = _Database()
-        alarm = Alarm(print, tell=self._alert)
-        nodes = Nodes([self._client], None)
-        self._tower = tower.Tower(TowerStore(self._database), nodes, alarm, 1, _at_once)
-        self._loop.create_task(self._tower.run())
+
+    def _start(self):
+        node, clients = self._node, [self.nodes[url] for url in self.named]
+        view = VerifiedView(clients, Anchor(node.genesis.hash), date=lambda: node.now)
+        alarm = Alarm(lambda line: None, tell=self._alert)
+        self._tower = tower.Tower(TowerStore(self._database), view, alarm, 1, _at_once)
+        self._begin(Loop())
+        self.process.create_task(self._tower.run())
 
     def look(self, seconds=0):
-        self._loop.skip(seconds)
-        self._client.announce()
-        self._loop.settle()
+        self._announce(seconds) if self.process else self._start()
+        self.process.settle()
+
+    def wait(self, seconds):
+        self.process.skip(seconds)
+        self.process.settle()
 
     def close(self):
-        self._loop.stop()
+        if self.process:
+            self.process.stop()
         self._database.close()
 
     async def resign(self, signer, genesis_hash, app_id):
@@ -80,6 +91,25 @@ class Tower(_Reached):
         self._resigned = True
 
     async def _deposit(self, settlement):
+        """It asks its nodes, which it can do only in its own process."""
+        reply, after = asyncio.get_running_loop().create_future(), self._clock.after
+
+        def arrive():
+            task = self.process.create_task(self._keep(settlement))
+            task.add_done_callback(lambda task: after(0, partial(answer, task)))
+            self.process.settle()
+
+        def answer(task):
+            if (error := task.exception()) and not isinstance(error, ManoError):
+                raise error
+            if not reply.done():
+                reply.set_exception(error) if error else reply.set_result(task.result())
+                self._wallet.run()
+
+        after(0, arrive)
+        return await reply
+
+    async def _keep(self, settlement):
         length = await self._tower.deposit(settlement)
         if length > len(self.held):
             self.held = body_of(settlement).receipts
@@ -89,10 +119,10 @@ class Tower(_Reached):
     async def _receipts(self, app_id):
         return await self._tower.receipts(app_id, HONEST.account)
 
-    def _submit(self, sent):
+    def _submit(self, sent, node):
         if self._resigned:
             self._wallet.witness.faults.add(Fault.CLAIMED_AFTER_RESIGNING)
-        return self._node.take(sent, "tower alone" if self._player.away else "tower")
+        return node.take(sent, "tower alone" if self._player.away else "tower")
 
     def _alert(self, alert):
         assert alert.kind != "not_watched", alert
@@ -103,8 +133,12 @@ class Tower(_Reached):
 class WastefulTower(_Reached):
     """It guards nothing, and files whatever it was given, long after, at the seat's expense."""
 
+    nodes = None
+
     def look(self, seconds=0):
         pass
+
+    wait = look
 
     def close(self):
         pass

@@ -4,10 +4,11 @@ This is its `Platform`. The watcher, seat, journal, filer, links and store are t
 """
 
 import asyncio
+from functools import partial
 
 from mano.channel.binary import sha3
 from mano.rules.game import Secrets
-from mano.wallet.play import events
+from mano.wallet.play import actions, events
 from mano.wallet.play.core import Core
 from mano.wallet.play.watcher import Watcher
 from mano.wallet.safety.situation import Doubt
@@ -16,36 +17,43 @@ from mano.wallet.store.settings import Settings
 from tests.simulation.disk import Disk, SteppingStore
 from tests.simulation.keys import HONEST
 from tests.simulation.loop import Loop
-from tests.simulation.node import GENESIS
-from tests.simulation.nodeclient import NodeClient
+from tests.simulation.program import Program
 from tests.simulation.witness import Witness
 
 _LASTING = sha3(b"the honest seat's words")
 
 
-class Wallet:
+class Wallet(Program):
     signer = HONEST
 
-    def __init__(self, clock, node, number, autonomy, crashes=0, outage=0):
+    def __init__(self, clock, node, number, autonomy, crashes=0, outage=0, *, timed=True):
         """`crashes` is the chance of one after each step, and `outage` the most that one lasts."""
-        self._clock, self._node, self.number = clock, node, number
+        self._clock, self.number = clock, number
         self._autonomy, self._crashes, self._outage = autonomy, crashes, outage
         self.witness = Witness(clock, node, self)
+        super().__init__(node, timed=timed)
         self.relays, self.towers = {}, {}
+        self.skew, self.lied_to = 0, False
         self.at_rest = lambda: None
         """Called when the wallet has done all that it can. That is when its player acts."""
         self.off_until = self._steady_until = 0
-        self._loop = self._watcher = self._client = None
+        self._watcher = None
         self._crashed = self.left = False
         self._renew_secrets()
         self.disk = Disk(self.witness.synced)
         note_file(self.disk.db, "the first")
-        SteppingStore(self.disk, None).meet(node.app.id, GENESIS.hash, Doubt.NONE)
+        store = SteppingStore(self.disk, None)
+        store.pin_chain(node.genesis.hash)
+        store.meet(node.app.id, node.genesis.hash, Doubt.NONE)
         self.disk.keep()
 
     @property
     def on(self):
         return self._clock.height >= self.off_until and not self.left
+
+    @property
+    def core(self):
+        return self._watcher.core
 
     @property
     def seat(self):
@@ -62,17 +70,16 @@ class Wallet:
         if not self.on:
             return
         self.witness.saw_block()
-        if self._loop:
-            self._client.announce()
-            self._loop.skip(seconds)
+        if self.process:
+            self._announce(seconds)
         else:
-            self._loop, self._client = Loop(), NodeClient(self._node, self._submit)
-            self._loop.create_task(self._watch())
+            self._begin(Loop())
+            self.process.create_task(self._watch())
         self.run()
 
     def wait(self, seconds):
-        if self._loop:
-            self._loop.skip(seconds)
+        if self.process:
+            self.process.skip(seconds)
             self.run()
 
     def do(self, action):
@@ -81,21 +88,34 @@ class Wallet:
         async def command():
             action(self.seat)
 
-        self._loop.create_task(command())
+        self.process.create_task(command())
         self.run()
 
+    def resign(self):
+        self.witness.asked_to_resign = True
+        self.do(partial(actions.resign, withdraw=False))
+
+    def start(self, command):
+        """Begin one that takes the wallet's `Core` and may have to wait, and give its task."""
+        task = self.process.create_task(command(self.core))
+        self.run()
+        return task
+
+    def alerts(self):
+        return self.process.call(self._watcher.alerts)
+
     def run(self):
-        self._loop.settle()
+        self.process.settle()
         if self._crashed:
             self._recover()
         else:
-            assert not self._watcher.failures, self._watcher.failures
+            assert self.lied_to or not self._watcher.failures, self._watcher.failures
             self.at_rest()
 
     def stop(self, blocks=0):
-        if self._loop:
-            self._loop.stop()
-        self._loop = self._watcher = None
+        if self.process:
+            self.process.stop()
+        self.process = self._watcher = None
         self.off_until = self._clock.height + blocks
 
     def leave(self):
@@ -123,7 +143,7 @@ class Wallet:
         if self._clock.chance(self._crashes):
             self._clock.note(f"crash after {step}")
             self._crashed = True
-            self._loop.cancel_tasks()
+            self.process.cancel_tasks()
             raise asyncio.CancelledError
 
     def _recover(self):
@@ -141,6 +161,7 @@ class Wallet:
     async def _watch(self):
         core = Core(HONEST.account, self, self, self._report)
         core.store = SteppingStore(self.disk, self.done)
+        core.chain.submit = partial(self._hand_out, core.chain.submit)
         self._watcher = Watcher(core, self._autonomy)
         await self._watcher.follow()
 
@@ -154,9 +175,18 @@ class Wallet:
             case events.Trouble(part=events.Part.STORE) if not self.disk.failing:
                 raise AssertionError(event)
 
-    def _submit(self, sent):
+    def add_node(self, url, node=None):
+        client = super().add_node(url, node)
+        client.on_receipts = self.witness.fetched
+        return client
+
+    def _hand_out(self, submit, sent, *enough):
+        """It is judged by what the wallet knew now, and not when each node comes to get it."""
         self.witness.submitted(sent)
-        waits = self._node.take(sent, "wallet")
+        return submit(sent, *enough)
+
+    def _submit(self, sent, node):
+        waits = node.take(sent, "wallet")
         if waits:
             self.done("filing")
         return waits
@@ -169,10 +199,14 @@ class Wallet:
         return self._secrets
 
     def settings(self):
-        return Settings(NodeClient.url, tuple(self.relays), tuple(self.towers))
+        first, *others = self.named
+        return Settings(first, tuple(self.relays), tuple(self.towers), tuple(others))
 
-    def node(self, url):
-        return self._client
+    def node(self, url, reach=None):
+        return self.nodes[url]
+
+    def date(self):
+        return self._node.now + self.skew
 
     def tower(self, url):
         return self.towers[url]

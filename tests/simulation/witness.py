@@ -4,14 +4,17 @@ from contextlib import suppress
 from dataclasses import replace
 
 from mano.channel.agreements import Agreement
+from mano.channel.appbytes import encode_app
 from mano.channel.bodies import AppMove, ClaimAppTimeout, CloseApp, ResignApp, SettleApp
 from mano.channel.pays import payouts
 from mano.channel.receipts import Receipt
 from mano.channel.replay import BadReceipt, Transcript
+from mano.channel.state import app_key
 from mano.channel.transactions import TIMESTAMP_TOLERANCE, WITHDRAWAL
-from mano.node.ledger.execution import body_of
+from mano.channel.versions import PROOFS
+from mano.node.ledger.execution import body_of, named_app
+from tests.simulation.chain import STAKE
 from tests.simulation.keys import CHEAT
-from tests.simulation.node import GENESIS, STAKE
 from tests.simulation.referee import Fault, Referee
 
 
@@ -23,9 +26,10 @@ class Witness:
         self.referee = self._synced = None
         self.faults = set()
         self.after_a_move = lambda: None
-        self.agreed = lambda agreement: None
+        self.on_agreement = self.on_transaction = lambda _: None
         """The cheat has each agreement as soon as it has left, through whichever relay."""
-        self.told_resignation = self._given_the_pot = False
+        self.asked_to_resign = self.told_resignation = self._given_the_pot = False
+        self.last_sent = 0
         self._moves = {}
         self._app_moves = {}
 
@@ -33,8 +37,25 @@ class Witness:
         node = self._node
         if self.referee is None and node.app.opening_seat is not None:
             self.referee = Referee(self._wallet.number, Transcript.start(node.app.terms()))
-        if node.claimed:
+        if node.claimed and not self._wallet.lied_to:
             self.referee = self.referee.shown(node.claimed)
+
+    def fetched(self, receipts):
+        """Among liars, a claim is shown only once some node has given it."""
+        filed = self._node.filed.get(len(receipts))
+        if filed and filed.receipts == receipts:
+            self.referee = self.referee.shown(filed)
+
+    def agreed(self, agreement):
+        self._require_a_true_state()
+        self.on_agreement(agreement)
+
+    def _require_a_true_state(self):
+        node, wallet = self._node, self._wallet
+        if wallet.lied_to and node.genesis.protocol >= PROOFS:
+            key, believed = app_key(node.app.id), encode_app(wallet.seat.app)
+            if all(tree.get(key) != believed for _, tree in reversed(node.chain.moments)):
+                self.faults.add(Fault.FALSE_STATE)
 
     def synced(self):
         self._synced = self.referee
@@ -57,10 +78,12 @@ class Witness:
                 self.referee = self.referee.shown(transcript)
 
     def offered(self, agreement):
-        seat = self._wallet.number
-        pot = payouts(STAKE, seat)
-        true = Agreement.signed(CHEAT, GENESIS.hash, self._node.app.id, 1 - seat, pot)
-        self._given_the_pot |= (agreement.pays, agreement.signature) == (pot, true.signature)
+        pot = payouts(STAKE, self._wallet.number)
+        self._given_the_pot |= (agreement.pays, agreement.signature) == (pot, self._theirs(pot))
+
+    def _theirs(self, pays):
+        node, seat = self._node, 1 - self._wallet.number
+        return Agreement.signed(CHEAT, node.genesis.hash, node.app.id, seat, pays).signature
 
     @property
     def _all_is_its_own(self):
@@ -75,12 +98,17 @@ class Witness:
                 self.faults.add(Fault.UNBIDDEN)
 
     def released(self, first_seq, receipts):
+        self._require_a_true_state()
         transcript = self._wallet.seat.transcript.branch(first_seq, receipts, trusted=True)
         self._signed(transcript)
         return transcript
 
     def submitted(self, sent):
-        seat = self._wallet.seat
+        self.on_transaction(sent)
+        if named_app(sent) != self._node.app.id:
+            return
+        self._require_a_true_state()
+        seat, self.last_sent = self._wallet.seat, self._clock.height
         match body := body_of(sent):
             case SettleApp():
                 filing, first = self.released(1, body.receipts), self._node.app.claim is None
@@ -92,10 +120,21 @@ class Witness:
                 move = Receipt(seat.number, body.move, b"")
                 self._signed(seat.transcript.extend([move], trusted=True))
                 self._carried(sent, seat.transcript.seq + 1)
-            case ResignApp():
-                self.told_resignation |= sent.message != WITHDRAWAL
+            case ResignApp() if sent.message != WITHDRAWAL:
+                self._conceded()
+                return
+            case CloseApp(pays=pays) if not pays[seat.number] and body.agreement != self._theirs(
+                pays
+            ):
+                self._conceded()
+                return
         if seat.record.resigned and isinstance(body, SettleApp | ClaimAppTimeout | CloseApp):
             self.faults.add(Fault.CLAIMED_AFTER_RESIGNING)
+
+    def _conceded(self):
+        self.told_resignation |= not self._node.app.channel
+        if not self.asked_to_resign:
+            self.faults.add(Fault.CONCEDED)
 
     def _carried(self, sent, seq):
         """An AppMove names no `seq`, so a second one that is valid is a second move."""

@@ -1,4 +1,4 @@
-"""A rematch stakes once, and on the terms that its player saw, whatever the first node says."""
+"""A rematch stakes once, and on the terms that its player saw, whatever its node says."""
 
 import asyncio
 from dataclasses import replace
@@ -6,31 +6,24 @@ from dataclasses import replace
 import pytest
 
 from mano.channel.apps import Status, app_id_of, short_id
+from mano.channel.bodies import CreateApp
 from mano.channel.replies import Refused
 from mano.rules.errors import ManoError
-from mano.wallet import Settings
 from mano.wallet.play.rematch import quote_rematch, uncross
 from mano.wallet.play.stakes import quote_join, quote_payment, spend
-from tests.kit.bent import Bent
 from tests.kit.world import FEE, ZBC
 from tests.scenarios.test_friends import offer, unended
 
 
-@pytest.fixture
-def pair(world, table):
-    """A game's id and its players, of whom the second has two nodes."""
-    game_id, early, late = table
-    second = world.node.url.replace("127.0.0.1", "localhost")
-    Settings(world.node.url, other_nodes=(second,)).save(late.home)
-    return game_id, early, late
+def bend_lists(core, app_id, **fields):
+    """Lists are all that a node can still be believed about."""
+    apps = core.node.apps
 
+    async def bent(**query):
+        async for app in apps(**query):
+            yield replace(app, **fields) if app.id == app_id else app
 
-def bend_first(core, app_id, **fields):
-    def bend(app):
-        return replace(app, **fields) if app.id == app_id else app
-
-    first = core.nodes.all[0]
-    first.client = Bent(first.client, app=bend)
+    core.node.apps = bent
 
 
 def crossed(world, game_id, early, late):
@@ -41,8 +34,8 @@ def crossed(world, game_id, early, late):
     return theirs, mine
 
 
-def test_a_rematch_that_is_asked_for_again_before_its_block_is_the_same_offer(world, pair):
-    game_id, _, player = pair
+def test_a_rematch_that_is_asked_for_again_before_its_block_is_the_same_offer(world, table):
+    game_id, _, player = table
 
     async def ask_twice(core):
         app = await core.app(app_id_of(game_id))
@@ -60,55 +53,67 @@ def test_a_rematch_that_is_asked_for_again_before_its_block_is_the_same_offer(wo
     assert getattr(again, "id", None) == first
 
 
-def test_a_rematch_is_not_offered_on_the_first_nodes_word_for_the_last_stake(pair):
-    game_id, _, player = pair
+def test_a_rematch_is_not_offered_on_a_lists_word_for_the_last_stake(table):
+    game_id, _, player = table
 
     async def ask(core):
-        bend_first(core, app_id_of(game_id), stake=50 * ZBC)
-        return await quote_rematch(core, await core.app(app_id_of(game_id)))
+        bend_lists(core, app_id_of(game_id), stake=50 * ZBC)
+        [listed] = [app async for app in core.node.apps(player=core.account)]
+        return await quote_rematch(core, listed)
 
-    with pytest.raises(ManoError, match="terms that its blocks do not"):
+    with pytest.raises(ManoError, match="other terms than the chain has"):
         player.within(ask)
 
 
+def test_a_dear_offer_that_a_list_shows_as_the_rematch_is_not_joined(world, table):
+    game_id, early, late = table
+    dear = offer(early, game_id, late, 50 * ZBC)
+    world.mine()
+
+    async def ask(core):
+        bend_lists(core, dear, stake=ZBC)
+        return await quote_rematch(core, await core.app(app_id_of(game_id)))
+
+    quote = late.within(ask)
+    assert (type(quote.body), quote.amount) == (CreateApp, ZBC)
+
+
 @pytest.mark.parametrize("lie", ["stake", "opponent"])
-def test_an_offer_does_not_give_way_to_one_that_only_the_first_node_calls_its_twin(
-    world, pair, lie
-):
-    game_id, early, late = pair
-    other, stake = (early, 50 * ZBC) if lie == "stake" else (world.player(), ZBC)
-    offer(other, game_id, late, stake)
+def test_an_offer_does_not_give_way_to_one_that_only_a_list_calls_its_twin(world, table, lie):
+    game_id, early, late = table
+    other, stake = (late, 50 * ZBC) if lie == "stake" else (world.player(), ZBC)
+    theirs = offer(early, game_id, other, stake)
     world.mine()
     mine = offer(late, game_id, early)
     world.mine()
 
     async def give_way(core):
-        bend_first(core, mine, stake=stake, opponent=other.account)
+        bend_lists(core, theirs, stake=ZBC, opponent=late.account)
         return await uncross(core, mine, False)
 
-    with world.mining(), pytest.raises(ManoError, match="still stands"):
-        late.within(give_way)
+    with world.mining():
+        assert late.within(give_way) == mine
     assert unended(world, late) == {game_id: "active", short_id(mine): "open"}
 
 
-def test_an_offer_that_was_joined_is_not_taken_for_withdrawn_on_the_first_nodes_word(world, pair):
-    game_id, early, late = pair
-    _, mine = crossed(world, *pair)
+def test_an_offer_that_was_joined_is_not_taken_for_withdrawn_on_a_lists_word(world, table):
+    game_id, early, late = table
+    _, mine = crossed(world, *table)
 
     async def join(core):
         await spend(core, await quote_join(core, await core.app(mine)))
 
     async def give_way(core):
-        submit = core.nodes.submit
+        submit = core.chain.submit
 
         async def overtaken(transaction):
-            core.nodes.submit = submit
+            core.chain.submit = submit
             early.within(join)
             world.mine()
-            bend_first(core, mine, status=Status.CANCELLED)
+            bend_lists(core, mine, status=Status.CANCELLED)
             await submit(transaction)
 
-        core.nodes.submit = overtaken
+        core.chain.submit = overtaken
         return await uncross(core, mine, False)
 
     with world.mining():
@@ -116,19 +121,19 @@ def test_an_offer_that_was_joined_is_not_taken_for_withdrawn_on_the_first_nodes_
     assert unended(world, late) == {game_id: "active", short_id(mine): "active"}
 
 
-def test_a_player_whose_offer_gave_way_to_one_that_has_gone_hears_where_the_stake_is(world, pair):
-    game_id, _, late = pair
-    theirs, mine = crossed(world, *pair)
+def test_a_player_whose_offer_gave_way_to_one_that_has_gone_hears_where_the_stake_is(world, table):
+    game_id, _, late = table
+    theirs, mine = crossed(world, *table)
 
     async def give_way(core):
-        submit = core.nodes.submit
+        submit = core.chain.submit
 
         async def refusing_the_join(transaction):
             if transaction.body == (await core.app(theirs)).join().encode():
                 raise Refused("the app is not open", "not_open", 400)
             await submit(transaction)
 
-        core.nodes.submit = refusing_the_join
+        core.chain.submit = refusing_the_join
         return await uncross(core, mine, False)
 
     with world.mining(), pytest.raises(ManoError, match="its stake is back"):
@@ -136,9 +141,9 @@ def test_a_player_whose_offer_gave_way_to_one_that_has_gone_hears_where_the_stak
     assert unended(world, late) == {game_id: "active"}
 
 
-def test_an_offer_that_cannot_give_way_is_still_watched(world, pair):
-    game_id, early, late = pair
-    crossed(world, *pair)
+def test_an_offer_that_cannot_give_way_is_still_watched(world, table):
+    game_id, early, late = table
+    crossed(world, *table)
 
     async def spend_all(core):
         await spend(core, await quote_payment(core, early.account, late.balance - FEE), force=True)

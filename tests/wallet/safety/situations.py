@@ -62,16 +62,18 @@ def claim_of(transcript):
     )
 
 
-def decided(transcript, claimed=None, left=WINDOW, app=None, **facts):
-    """What to do holding `transcript`, while `claimed` stands with `left` blocks to run."""
+def situation(transcript, claimed=None, left=WINDOW, app=None, **facts):
+    """Holding `transcript`, while `claimed` stands with `left` blocks to run."""
     app = app or app_of(transcript, claim=claimed and claim_of(claimed))
     replies = (False,) * (facts.get("doubt") is Doubt.RESTORED)
     facts = {"balance": 100 * FEE, "secrets": SECRETS[ME], "replies": replies} | facts
-    return decide(
-        Situation(
-            app, ME, DEADLINE - left, fee=FEE, transcript=transcript, claimed=claimed, **facts
-        )
+    return Situation(
+        app, ME, DEADLINE - left, fee=FEE, transcript=transcript, claimed=claimed, **facts
     )
+
+
+def decided(*held, **facts):
+    return decide(situation(*held, **facts))
 
 
 def decided_on_chain(transcript, left=WINDOW, **facts):

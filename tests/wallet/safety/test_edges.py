@@ -11,7 +11,7 @@ from mano.wallet.safety import drafts
 from mano.wallet.safety.decide import may_concede, without_unsynced
 from mano.wallet.safety.drafts import Draft
 from mano.wallet.safety.forks import ending_in_own_move
-from mano.wallet.safety.reserve import longest_stall, safe_pot
+from mano.wallet.safety.reserve import longest_stall
 from mano.wallet.safety.situation import Decision, Doubt, Need, Obstacle
 from tests.wallet.safety.situations import (
     DRAWN,
@@ -35,9 +35,10 @@ def test_each_draft_has_the_bytes_that_every_other_process_signs():
     assert drafts.settlement(transcript) == Draft(SettleApp(7, transcript.receipts), 0)
     assert drafts.app_move(app, b"\1", 3_599) == Draft(AppMove(7, b"\1"), 3_599, b"move 3")
     assert drafts.withdrawal(app, 3_599) == Draft(ResignApp(7), 1_800, b"withdraw")
-    assert drafts.concession(app, 3_599) == Draft(ResignApp(7), 1_800, b"concede")
+    on_chain = app_of(played(), channel=False)
+    assert drafts.concession(on_chain, ME, 3_599) == Draft(ResignApp(7), 1_800, b"concede")
     assert drafts.timeout_claim(app, 3_599) == Draft(ClaimAppTimeout(7), 1_800, b"after move 2")
-    assert type(drafts.concession(app, 3_599).timestamp) is int
+    assert type(drafts.concession(on_chain, ME, 3_599).timestamp) is int
 
 
 @pytest.mark.parametrize(("opener", "first"), [(0, 1), (1, 2)])
@@ -91,10 +92,6 @@ def test_after_their_resignation_a_game_is_claimed_where_they_were_on_the_clock(
 
 def test_their_opening_move_alone_is_nothing_that_i_may_file():
     assert ending_in_own_move(played("a1", THEM), ME).seq == 0
-
-
-def test_the_safe_pot_is_what_a_window_of_full_blocks_costs():
-    assert (safe_pot(FEE), safe_pot(FEE, 3)) == (7_680 * FEE, 3 * 7_680 * FEE)
 
 
 def test_a_stall_counts_the_turns_of_one_seat_in_a_game_of_even_length():

@@ -11,6 +11,7 @@ from tests.wallet.safety.situations import (
     DRAWN,
     OPENER_WINS,
     app_of,
+    claim_of,
     decided,
     decided_on_chain,
     played,
@@ -99,3 +100,29 @@ def test_who_resigns_stays_until_that_is_told():
 def test_an_offer_or_a_game_without_moves_is_left_only_once_it_has_ended(status):
     app = replace(app_of(played()), status=status, opening_seat=None)
     assert decided(None, app=app).may_leave is app.ended
+
+
+@pytest.mark.parametrize(
+    ("claimed", "facts", "waits"),
+    [
+        (WON, {"opponent_present": True}, True),
+        (WON, {}, False),
+        (WON, {"opponent_present": True, "protocol": 1}, False),
+        (WON, {"opponent_present": True, "waited_for_close": True}, False),
+        (WON.prefix(3), {"opponent_present": True}, False),
+        (None, {"opponent_present": True}, False),
+        (WON, {"their_agreement": their(MINE)}, True),
+        (WON, {"their_agreement": their(MINE), "waited_for_close": True}, False),
+        (None, {"their_agreement": their(MINE)}, False),
+    ],
+)
+def test_a_close_is_waited_for_once_and_only_when_all_is_filed(claimed, facts, waits):
+    decision = sure(WON, claimed, **facts)
+    assert decision.awaits_close is waits
+    assert decision.done is (decision.may_leave and not waits)
+
+
+def test_no_close_is_waited_for_in_a_game_that_goes_on_or_is_paid():
+    paid = app_of(WON, status=Status.FINISHED, claim=claim_of(WON))
+    assert not sure(WON, WON, app=paid, opponent_present=True).awaits_close
+    assert not sure(WON.prefix(1), WON.prefix(1), their_agreement=their(MINE)).awaits_close

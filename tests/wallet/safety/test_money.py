@@ -1,5 +1,7 @@
 """Rules 8 and 9: fees in reserve, and offers."""
 
+from dataclasses import replace
+
 import pytest
 
 from mano.channel.apps import Status
@@ -64,4 +66,4 @@ class TestRule9Offers:
 
     def test_only_a_withdrawal_bears_the_mark_that_keeps_it_from_conceding(self):
         assert drafts.withdrawal(OFFER, 0).message == WITHDRAWAL
-        assert drafts.concession(OFFER, 0).message != WITHDRAWAL
+        assert drafts.concession(replace(OFFER, channel=False), ME, 0).message != WITHDRAWAL

@@ -4,12 +4,17 @@ from dataclasses import replace
 
 import pytest
 
+from mano.channel.pays import payouts
+from mano.wallet.safety import drafts
 from mano.wallet.safety.situation import Need, Obstacle, Resignation
 from tests.wallet.safety.situations import (
     DRAWN,
+    ME,
     OPENER_LOSES,
     OPENER_WINS,
+    STAKE,
     THEM,
+    app_of,
     cell,
     decided,
     decided_on_chain,
@@ -37,7 +42,29 @@ def test_on_chain_it_claims_no_timeout_and_concedes_once_the_ledger_allows(moves
     assert (decision.concede, decision.claim_timeout) == (concedes, False)
 
 
-@pytest.mark.parametrize("protocol", [1, 2])
+@pytest.mark.parametrize(("protocol", "concedes"), [(2, False), (3, True)])
+@pytest.mark.parametrize("claimed", [None, played("a1 a2")])
+def test_from_version_3_it_concedes_for_no_fee_and_stays_until_that_is_paid(
+    claimed, protocol, concedes
+):
+    decision = decided(played("a1 a2 b1"), claimed, resigned=True, protocol=protocol, balance=0)
+    assert (decision.concede, decision.may_leave) == (concedes, not concedes)
+    assert (decision.filing, decision.needs) == (None, ())
+
+
+@pytest.mark.parametrize("seat", [ME, THEM])
+def test_a_concession_gives_the_whole_pot_and_is_the_same_whenever_it_is_drafted(seat):
+    first, later = (drafts.concession(app_of(played()), seat, date) for date in (0, 10**6))
+    assert first == later and first.body.pays == payouts(STAKE, 1 - seat)
+
+
+@pytest.mark.parametrize("left", [0, 1, 240])
+@pytest.mark.parametrize("moves", ["a1 b2", OPENER_LOSES])
+def test_nothing_is_conceded_unasked_however_hopeless(moves, left):
+    assert not sure(played(moves), played(moves), left=left, protocol=3, balance=0).concede
+
+
+@pytest.mark.parametrize("protocol", [1, 2, 3])
 @pytest.mark.parametrize("claimed", [None, "", "a1"])
 @pytest.mark.parametrize("moves", ["a1", "a1 b2", DRAWN, OPENER_LOSES, OPENER_WINS])
 def test_a_resignation_that_is_only_said_changes_nothing_that_is_done(moves, claimed, protocol):
