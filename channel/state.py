@@ -1,10 +1,11 @@
 """The keys and values of the state's tree, and the steps by which a client sees which changed."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
 from mano.channel.accounts import Account
+from mano.channel.amounts import MAX_UNITS
 from mano.channel.appbytes import decode_app
 from mano.channel.apps import MAX_PACE, App, Status, short_id
 from mano.channel.binary import Malformed, Reader, i64, sha3, u32, u64
@@ -50,11 +51,20 @@ def app_in(values: Mapping[bytes, bytes | None], app_id: int) -> App | None:
         and (is_joined or (len(app.players) == 1 and app.opening_seat is None))
         and {*seats, app.claim and app.claim.turn} <= {None, 0, 1}
         and 1 <= app.pace <= MAX_PACE
-        and app.length <= MAX_RECEIPTS
+        and max(app.seq, app.length) <= MAX_RECEIPTS
+        and all(0 <= number <= MAX_UNITS for number in _amounts_and_heights(app))
     )
     if not is_sound:
         raise Malformed(f"the node shows game {short_id(app_id)} in a state that no game has")
     return app
+
+
+def _amounts_and_heights(app: App) -> Iterator[int]:
+    yield from (app.stake, app.created_height, app.joined_height or 0, app.deadline_height or 0)
+    if app.claim:
+        yield from (*app.claim.pays, app.claim.challenge_deadline_height)
+    if app.result:
+        yield from (*app.result.pays, app.result.rake)
 
 
 @dataclass(frozen=True, slots=True)

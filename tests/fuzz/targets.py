@@ -170,7 +170,7 @@ def app_state(data):
     with accepted():
         assert decode_app(encode_app(app)) == app
         assert app.as_of(5).as_of(0) == app and app.game.title
-        json.dumps(app.as_of(5).to_json())
+        assert App.from_json(app.to_json(), "the game") == app
 
 
 @target(seeds.readings)
