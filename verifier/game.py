@@ -168,27 +168,26 @@ def _signed_app(file: GameFile, terms: Terms) -> App | None:
     """No receipt signs the terms: with others, the same moves could have another winner."""
     if file.stakes is None:
         return None
-    app = file.stakes.signed_app(file.genesis_hash, file.app_id)
-    if app.players != terms.players:
-        raise FalseTerms("other players staked on it")
-    if (app.app_type, app.params) != (terms.game.app_type, terms.game.params):
-        raise FalseTerms(f"its players staked on {app.game.title}")
-    return app
+    return _with_terms(file.stakes.signed_app(file.genesis_hash, file.app_id), terms)
 
 
 def _paid_app(file: GameFile, terms: Terms) -> App | None:
     """Stakes cannot show whose join the chain took, or who opened."""
     if file.proof is None:
         return None
-    app = file.proof.paid_app(file.genesis_hash, file.app_id)
-    if app.players != terms.players:
-        raise FalseTerms("the chain seated other players")
-    if (app.app_type, app.params) != (terms.game.app_type, terms.game.params):
-        raise FalseTerms(f"the chain has it as {app.game.title}")
+    app = _with_terms(file.proof.paid_app(file.genesis_hash, file.app_id), terms)
     if app.opening_seat != terms.opening_seat:
         raise FalseTerms(f"the chain did not draw seat {terms.opening_seat} to open")
     if file.stakes:
         file.stakes.require(file.genesis_hash, app)
+    return app
+
+
+def _with_terms(app: App, terms: Terms) -> App:
+    if app.players != terms.players:
+        raise FalseTerms("other players staked on it")
+    if (app.app_type, app.params) != (terms.game.app_type, terms.game.params):
+        raise FalseTerms(f"its players staked on {app.game.title}")
     return app
 
 
