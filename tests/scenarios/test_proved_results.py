@@ -43,8 +43,7 @@ def paid_to(player, found):
 def resigned(world):
     game_id, loser, winner = world.game(world.player(), world.player())
     alternate(game_id, loser, winner, "a1 a2")
-    with world.mining():
-        loser.json("resign", game_id, "--yes")
+    loser.json("resign", game_id, "--yes", "--no-wait")
     assert world.result(game_id)["kind"] == "resign"
     return game_id, loser, winner
 
@@ -54,9 +53,10 @@ def test_a_wallet_that_sees_a_game_end_can_prove_it_with_the_node_gone(world, no
     alternate(game_id, loser, winner, "a1 a2 b1")
     winner.start("watch")
     until(lambda: in_store(winner, "SELECT count(*) FROM receipts") == [(3,)], "the last move")
-    with world.mining():
-        loser.json("resign", game_id, "--yes")
+    loser.json("resign", game_id, "--yes", "--no-wait")
+    world.result(game_id)
     until(lambda: proofs_kept(winner), "the proof to be kept")
+    loser.json("show", game_id)
 
     exported = [one.run("export", game_id[:5], "--node", no_node) for one in (winner, loser)]
     assert [one.stderr for one in exported] == ["", ""]
@@ -64,7 +64,8 @@ def test_a_wallet_that_sees_a_game_end_can_prove_it_with_the_node_gone(world, no
         found = json.loads(alone(one.stdout, "--json").stdout)
         assert (found["verdict"], found["result"]["kind"]) == ("verified", "resign")
         assert (paid_to(winner, found), paid_to(loser, found)) == (POT, 0)
-        assert (found["proof"]["moves"], found["proof"]["filed"]) == (3, 0)
+        # The winner may have claimed, up to its own move, before the concession was in a block.
+        assert (found["proof"]["moves"], found["proof"]["filed"]) in ((3, 0), (3, 2))
     said = alone(exported[0].stdout).stdout
     assert f"(resignation by seat {found['players'].index(loser.address)})" in said
     assert f"the play-money chain {world.made['genesis_hash']} vouch" in said
