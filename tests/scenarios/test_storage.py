@@ -59,6 +59,10 @@ def as_released(home):
                DROP TABLE signed_names;
                DROP TABLE stakes;
                DROP TABLE file;
+               DROP TABLE anchors;
+               DROP TABLE geneses;
+               DROP TABLE handovers;
+               ALTER TABLE chain ADD COLUMN height INTEGER NOT NULL DEFAULT 0;
                PRAGMA user_version=1; PRAGMA journal_mode=WAL"""
         )
 

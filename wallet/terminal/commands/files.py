@@ -9,9 +9,7 @@ from mano.channel.apps import app_id_of
 from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
 from mano.rules.errors import ManoError
 from mano.rules.text import counted
-from mano.service.chain.client import node_clients
 from mano.service.chain.gamefiles import completed
-from mano.service.chain.lookups import View
 from mano.service.runtime.eventloop import run
 from mano.service.runtime.textfiles import read_text
 from mano.wallet import Autonomy, Wallet
@@ -78,15 +76,8 @@ def game_file(call: Call, id_text: str) -> GameFile:
 async def _from_node(call: Call, id_text: str) -> GameFile:
     if len(digits := id_digits(id_text)) < 16:
         raise ManoError("with no wallet, give all 16 digits of the game's id", "bad_id")
-    async with node_clients() as dial:
-        view = View([dial(url) for url in call.settings().nodes], None, dial)
-        try:
-            with awaiting_node():
-                info = await view.check()
-                call.note_view(view.stale)
-                return await completed(view, GameFile(info.genesis_hash, app_id_of(digits), ()))
-        finally:
-            await view.close()
+    async with call.view_without_wallet() as view:
+        return await completed(view, GameFile(view.info.genesis_hash, app_id_of(digits), ()))
 
 
 async def _from_wallet(call: Call, id_text: str) -> GameFile:

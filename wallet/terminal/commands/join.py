@@ -10,7 +10,7 @@ from mano.channel.names import label
 from mano.channel.transactions import Transaction
 from mano.rules.errors import ManoError
 from mano.rules.unseen import as_seen
-from mano.service.chain.client import NodeClient, Unreachable
+from mano.service.chain.client import Unreachable
 from mano.service.runtime.eventloop import run
 from mano.wallet import Autonomy, Quote, Wallet
 from mano.wallet.api.base import PLAY_MONEY
@@ -18,7 +18,7 @@ from mano.wallet.api.views.report import app_summary
 from mano.wallet.api.wallet import account_in, has_wallet
 from mano.wallet.terminal.commands.invitation import wallet_for
 from mano.wallet.terminal.commands.money import sent
-from mano.wallet.terminal.commands.options import Call, Key, awaiting_node, run_with, with_call
+from mano.wallet.terminal.commands.options import Call, Key, run_with, with_call
 from mano.wallet.terminal.commands.play import take_seat
 from mano.wallet.terminal.commands.stakes import (
     StakeFlags,
@@ -61,15 +61,15 @@ def _creator(app: App, name: str) -> str:
 
 async def _open_offers(call: Call) -> tuple[list[App], dict[int, str]]:
     """With the name behind each, if there is a wallet to learn them."""
-    with awaiting_node():
-        if has_wallet(call.home):
-            async with call.wallet(Key.NO) as wallet:
-                await wallet.chain.connect()
-                offers = await wallet.lobby()
-                await wallet.friends.meet([] if call.as_json else offers)
-                return offers, {app.id: wallet.friends.name(app.players[0]) for app in offers}
-        async with NodeClient(call.settings().node) as node:
-            return [app async for app in node.apps(status=Status.OPEN) if not app.opponent], {}
+    if not has_wallet(call.home):
+        async with call.view_without_wallet() as view:
+            listed = view.leader.client.apps(status=Status.OPEN)
+            return [app async for app in listed if not app.opponent], {}
+    async with call.wallet(Key.NO) as wallet:
+        await call.connect(wallet)
+        offers = await wallet.lobby()
+        await wallet.friends.meet([] if call.as_json else offers)
+        return offers, {app.id: wallet.friends.name(app.players[0]) for app in offers}
 
 
 @click.command()

@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import partial, wraps
@@ -15,6 +15,8 @@ from platformdirs import user_data_path
 
 from mano.channel.binary import Json
 from mano.rules.errors import ManoError
+from mano.service.chain.client import node_clients
+from mano.service.chain.lookups import View
 from mano.service.cli.commands import json_option, print_json
 from mano.service.cli.options import node_option
 from mano.service.runtime.eventloop import run
@@ -185,6 +187,18 @@ class Call:
         if seals := wallet.chain.conflicting_seals:
             self.screen.warn("The validators have sealed two chains: --json has the proof.")
             self._of_view["conflicting_seals"] = [one.encode_header().hex() for one in seals]
+
+    @asynccontextmanager
+    async def view_without_wallet(self) -> AsyncIterator[View]:
+        async with node_clients() as dial:
+            view = View([dial(url) for url in self.settings().nodes], None, dial)
+            try:
+                with awaiting_node():
+                    await view.check()
+                self.note_view(view.stale)
+                yield view
+            finally:
+                await view.close()
 
     def note_view(self, stale: ManoError | None) -> None:
         """Say at once if what follows may be out of date, and again in the result's JSON."""
