@@ -62,7 +62,9 @@ class Lookups:
             # These texts go to strangers, so the node's address stays in the log.
             if isinstance(error, ManoError) and error.reason == WrongChain.reason:
                 ours = (self._chain.genesis_hash or b"").hex()[:16]
-                message = f"the relay's node is on another chain: its folder belongs to chain {ours}"
+                message = (
+                    f"the relay's node is on another chain: its folder belongs to chain {ours}"
+                )
                 raise WrongChain(message) from None
             url = self._chain.leader.client.url
             self._report(str(error) or f"the node at {url} does not answer in time")

@@ -47,7 +47,7 @@ class RelayRoutes:
         app.router.add_get(APPS_PATH + "{id:.*}", self._game)
         app.router.add_get("/health", self._health)
         app.router.add_get("/metrics", _metrics)
-        app.router.add_get("/{path:.*}", _not_found)
+        app.router.add_route("*", "/{path:.*}", _not_found)
         app.on_shutdown.append(self._close_links)
         return app
 

@@ -179,7 +179,7 @@ def test_a_resignation_pays_a_winner_who_is_away_and_no_restored_wallet_takes_it
         in loser.run("resign", game_id, "--yes").stdout
     )
     world.mine()
-    assert (world.app(game_id)["result"]["kind"], winner.balance) == ("resign", WON)
+    assert (world.app(game_id)["result"]["kind"], winner.balance) == ("resign", WON - FEE)
     restored = world.player(words=loser.words, relays=[])
     world.mine(WINDOW + 1)
     assert restored.json("watch", "--once")["games"] == []

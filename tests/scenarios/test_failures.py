@@ -9,11 +9,12 @@ import sqlite3
 import sys
 import time
 from collections import Counter
+from dataclasses import replace
 from itertools import count
 
 import pytest
 
-from mano.channel.apps import app_id_of
+from mano.channel.apps import Status, app_id_of
 from mano.channel.frames import Have, Receipts
 from mano.wallet.play import relaylink
 from mano.wallet.play.autonomy import Autonomy
@@ -21,8 +22,10 @@ from mano.wallet.play.watcher import sitting
 from mano.wallet.safety.situation import Doubt
 from mano.wallet.store.database import WalletStore
 from mano.wallet.store.keys import Keys
+from tests.kit.liars import false_state, over_http
 from tests.kit.middlemen import Censor, Cut, carries_moves, meddled_relay, on_a_thread
 from tests.kit.programs import Server, run, until
+from tests.kit.versions import on_version_2
 from tests.kit.world import World, alternate
 from tests.relay.client import Game, log_in
 
@@ -114,16 +117,17 @@ async def test_a_seat_that_is_closed_does_not_take_its_sources_for_heard(world, 
         assert wallet.store.record(seat.app.id).doubt is Doubt.RESTORED
 
 
+@on_version_2
 def test_a_wallet_restored_through_a_node_that_still_shows_the_offer_doubts_itself(world, no_node):
     creator, joiner = world.player(), world.player()
     game_id, opener, _ = world.game(creator, joiner)
     opener.move(game_id, "a1")
     restored = world.player(words=creator.words, relays=[f"ws://{no_node}"])
 
-    def as_an_offer(request, body):
-        before = {"status": "open", "players": [creator.address], "opening_seat": None}
-        return {**body, **before} if "/apps/" in request.path else body
+    def unjoined(app):
+        return replace(app, status=Status.OPEN, players=app.players[:1], opening_seat=None)
 
+    as_an_offer = over_http(false_state(unjoined))
     with on_a_thread(Censor(world.node.url, as_an_offer).serving()) as lagging:
         assert restored.json("show", game_id, "--node", lagging.url)["status"] == "open"
     assert [alert["kind"] for alert in restored.json("watch", "--once")["alerts"]] == ["restored"]

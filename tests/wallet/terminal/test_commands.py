@@ -59,7 +59,7 @@ def test_a_wallet_uses_the_tower_that_its_node_names_unless_told_not_to(world, t
     tower = world.tower()
 
     def naming(request, body):
-        return {**body, "tower": tower.url} if request.path.endswith("/info") else body
+        return body | {"info": body["info"] | {"tower": tower.url}} if body.get("info") else body
 
     with on_a_thread(Censor(world.node.url, naming).serving()) as node:
         Settings(node.url, (), () if settings == "with no tower" else None).save(me.home)
