@@ -70,19 +70,16 @@ class Liars:
         """A wallet that has just been started has its ten blocks anew."""
         process = self._wallet.process
         if self._alone and (self._trial is None or self._trial[0] is not process):
-            self._trial = trial = process, self._node.app
+            self._trial = trial = process, self._node.app, self._wallet.witness.last_sent[1]
             self._clock.wake(1)  # A request that hangs must time out then, and not after a leap.
             self._clock.after(ALERT_BLOCKS, partial(self._judge, trial, lie))
 
     def _judge(self, trial, lie):
-        wallet, (process, app) = self._wallet, trial
+        wallet, (process, *dropped) = self._wallet, trial
         if trial is not self._trial:
             return
         self._trial = None
-        # What was dropped may be needed no longer. If it is, it is dropped again.
-        is_moot = issubclass(lie, NoFilings) and (
-            app is not self._node.app or wallet.witness.last_sent < self._clock.height
-        )
+        is_moot = issubclass(lie, NoFilings) and not self._is_still_needed(*dropped)
         if process is not wallet.process or is_moot:
             self._clock.wake(1)
             return
@@ -94,6 +91,12 @@ class Liars:
         wallet.start(self._take_the_bait)
         wallet.wait(BLOCK_SECONDS)
         self._name_an_honest_node()
+
+    def _is_still_needed(self, app, dropped):
+        """An answer to the same claim counts, even if it has grown."""
+        height, last = self._wallet.witness.last_sent
+        is_alike = last == dropped or (app.claim and last.type == dropped.type)
+        return app is self._node.app and height == self._clock.height and is_alike
 
     async def _take_the_bait(self, core):
         """The player, who heeds no alert yet, joins the offer that the node shows."""

@@ -42,7 +42,10 @@ class Mishaps:
         )
 
     def _leave(self):
-        """A player leaves only once the tower has all that they hold."""
+        """A player leaves only once the tower has all that they hold, and asks nothing of them."""
+        claim = self._node.app.claim
+        if claim and claim == self._player.warned_of:
+            return
         if (
             self._undisturbed()
             and self._tower

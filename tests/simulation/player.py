@@ -31,6 +31,8 @@ class Player:
         self.withdraws = self.resigns = self.resigned = False
         self.paid_by = None
         """The block by which their resignation must have paid the winner."""
+        self.warned_of = None
+        """The last claim of which their tower told them."""
         self.idle = False
         """They make no move unless the wallet asks for their help."""
         self._away = self._recalled = False
@@ -132,6 +134,7 @@ class Player:
 
     def recall(self):
         clock, wallet = self._clock, self._wallet
+        self.warned_of = self._node.app.claim
         if self.away and not self._recalled:
             clock.note("tower alert")
             back = clock.height + clock.delay(self._conditions.recall)

@@ -83,3 +83,19 @@ def test_the_proof_is_saved_and_nothing_more_is_staked_even_after_a_restart(fork
 def test_two_nodes_of_one_chain_are_no_conflict(fork):
     fork.mine()
     assert alerts(fork.scene) == set()
+
+
+@pytest.mark.parametrize("branch", [0, 1])
+def test_a_tower_answers_on_whichever_branch_has_the_claim(stage, branch):
+    scene = stage(tower=True)
+    scene.play("a1 b2 c3")
+    fork, tower = Fork(scene), scene.tower
+    scene.wallet.leave()
+    tower.process.stop()
+    tower.process = None
+    tower.add_node("http://other", fork.nodes[1])
+    fork.claim(branch, scene.heard.prefix(2))
+    for _ in range(2):
+        fork.mine()
+        tower.look()
+    assert fork.claims[branch] == 3
