@@ -70,7 +70,7 @@ class Liars:
         """A wallet that has just been started has its ten blocks anew."""
         process = self._wallet.process
         if self._alone and (self._trial is None or self._trial[0] is not process):
-            self._trial = trial = process, self._node.app, self._wallet.witness.last_sent[1]
+            self._trial = trial = process, self._node.app, self._wallet.witness.sent[-1:]
             self._clock.wake(1)  # A request that hangs must time out then, and not after a leap.
             self._clock.after(ALERT_BLOCKS, partial(self._judge, trial, lie))
 
@@ -92,11 +92,14 @@ class Liars:
         wallet.wait(BLOCK_SECONDS)
         self._name_an_honest_node()
 
-    def _is_still_needed(self, app, dropped):
+    def _is_still_needed(self, app, last_sent):
         """An answer to the same claim counts, even if it has grown."""
-        height, last = self._wallet.witness.last_sent
-        is_alike = last == dropped or (app.claim and last.type == dropped.type)
-        return app is self._node.app and height == self._clock.height and is_alike
+        [(_, dropped)], stands = last_sent, app.claim and app is self._node.app
+        return any(
+            sent == dropped or (stands and sent.type == dropped.type)
+            for height, sent in self._wallet.witness.sent
+            if height == self._clock.height
+        )
 
     async def _take_the_bait(self, core):
         """The player, who heeds no alert yet, joins the offer that the node shows."""

@@ -606,7 +606,7 @@ def test_a_later_filing_takes_the_place_of_one_that_still_waits_and_its_count(st
     scene.move("c2")
     assert (filed(scene), scene.seat.filer.blocks_waited) == ([3, 5], 7)
     scene.claim(scene.heard.prefix(4))
-    assert scene.seat.filer.blocks_waited == 0
+    assert scene.seat.filer.blocks_waited == 8
 
 
 def test_a_move_on_chain_is_pending_only_until_its_block(stage):

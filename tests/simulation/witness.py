@@ -29,8 +29,8 @@ class Witness:
         self.on_agreement = self.on_transaction = lambda _: None
         """The cheat has each agreement as soon as it has left, through whichever relay."""
         self.asked_to_resign = self.told_resignation = self._given_the_pot = False
-        self.last_sent = 0, None
-        """The block, and the transaction."""
+        self.sent = []
+        """Each transaction, with the block at which it was handed out."""
         self._moves = {}
         self._app_moves = {}
 
@@ -109,7 +109,8 @@ class Witness:
         if named_app(sent) != self._node.app.id:
             return
         self._require_a_true_state()
-        seat, self.last_sent = self._wallet.seat, (self._clock.height, sent)
+        self.sent.append((self._clock.height, sent))
+        seat = self._wallet.seat
         match body := body_of(sent):
             case SettleApp():
                 filing, first = self.released(1, body.receipts), self._node.app.claim is None

@@ -31,6 +31,7 @@ class Filer:
         self._sent: dict[bytes, int] = {}
         """The height at which the node last took each transaction."""
         self._since: int | None = None
+        self._waiting: set[bytes] = set()
         self.last: Transaction | None = None
         self.job = core.tasks.job("the sending of transactions", self._send)
 
@@ -40,14 +41,12 @@ class Filer:
 
     @property
     def blocks_waited(self) -> int:
-        """Since the first sending for the game as it stands. A longer filing does not reset it."""
+        """Since the node was first given what is due, or a shorter answer to the same claim."""
         return 0 if self._since is None else abs(self._core.info.height - self._since)
 
     def follow(self, app: App, decision: Decision | None) -> None:
         """Send what this decision calls for, and nothing of an earlier one."""
         if decision and (decision.sends or decision.move_pending):
-            if self._wanted and self._wanted[0].moves_hash != app.moves_hash:
-                self._since = None
             self._wanted = app, decision
             self.job.request()
         else:
@@ -64,9 +63,7 @@ class Filer:
         except (ManoError, sqlite3.Error) as error:
             self._troubles.begin(Part.FILING, error)
             return
-        self.last = due[0][0]
-        if self._since is None:
-            self._since = self._core.info.height
+        self._count_from(due)
         # A close waits for the filing that it follows, but only for one try.
         patient, failure = Part.FILING not in self._troubles, None
         for transaction, event in due:
@@ -76,6 +73,14 @@ class Filer:
             self._troubles.begin(Part.FILING, failure)
         else:
             self._troubles.end(Part.FILING)
+
+    def _count_from(self, due: _Due) -> None:
+        """The count goes on unless both the game on the chain and all that it calls for are new."""
+        waiting = {transaction.hash for transaction, _ in due}
+        waiting |= {self._wanted[0].moves_hash} if self._wanted else set()
+        if self._since is None or waiting.isdisjoint(self._waiting):
+            self._since = self._core.info.height
+        self.last, self._waiting = due[0][0], waiting
 
     async def _released(self, due: _Due) -> _Due:
         """Rule 1. A disk that fails holds back what it may lose, and must hold back no more."""
