@@ -76,7 +76,8 @@ class Anchor(JsonForm):
         return self.header is None, self.validators, self.conflict
 
     def to_text(self) -> str:
-        return json.dumps(self.to_json())
+        """A mark is a stranger's word. Kept, a false one would hide the chain from every run."""
+        return json.dumps(replace(self, mark=b"").to_json())
 
     @classmethod
     def stored(cls, genesis_hash: bytes, text: str | None) -> "Anchor":
@@ -97,7 +98,7 @@ def believe(anchor: Anchor, genesis: Genesis, header: Header) -> bool:
             raise Unproved(f"it shows block {header.height:,}, which is from before the upgrade")
         return False
     validators, last = anchor.present_set(genesis), anchor.header
-    if header.height == 0:
+    if header.height == 0 and not anchor.mark:
         if header != _first_header(genesis):
             raise BadProof("it gives block 0 another state than the genesis does")
         return True

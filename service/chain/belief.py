@@ -74,12 +74,21 @@ class Belief:
     async def _follow_handovers(self, node: NodeApi) -> bool:
         """Say whether a later set is known now, from this node or from another meanwhile."""
         assert self.anchor and self.genesis
-        before = self.anchor.present_set(self.genesis).serial
-        handovers = await node.handovers(before)
-        try:
-            for handover in handovers:
-                if handover.validators.serial > self.anchor.present_set(self.genesis).serial:
-                    self.anchor = trust.after_handover(self.anchor, self.genesis, handover)
-        finally:
+        genesis, reached = self.genesis, self.anchor
+
+        def serial(anchor: Anchor) -> int:
+            return anchor.present_set(genesis).serial
+
+        before = serial(reached)
+        while True:
+            after = serial(reached)
+            for handover in await node.handovers(after):
+                if handover.validators.serial > serial(reached):
+                    reached = trust.after_handover(reached, genesis, handover)
+            if not reached.mark or serial(reached) == after:
+                break
+        # Short of a link's set, they may be a retired key's fork, and would shut out the true ones.
+        if not reached.mark and serial(reached) > before:
+            self.anchor = self.anchor.merged(reached)
             self._new_set()
-        return self.anchor.present_set(self.genesis).serial > before
+        return serial(self.anchor) > before

@@ -1,17 +1,18 @@
 """A view of validators who change, and of validators who seal two chains."""
 
+import asyncio
 import shutil
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 
 import pytest
 
 from mano.channel.bodies import SendZBC
 from mano.channel.invitation import Invitation
-from mano.channel.proofs import Handover, Reading
+from mano.channel.proofs import Handover, ProofRequest, Reading
 from mano.channel.state import app_key
 from mano.channel.trust import Anchor, BadProof
-from mano.channel.validators import Validator, Validators
+from mano.channel.validators import MARK_BYTES, Validator, Validators
 from mano.node.storage.folder import NodeKeys
 from mano.rules.errors import ManoError
 from mano.service.chain.reach import Reach
@@ -142,3 +143,34 @@ async def test_two_sealed_chains_are_kept_as_proof_and_each_ones_claim_is_shown(
         validators = nodes[0].node.store.validators_after(0)
         assert all(validators.have_sealed(one.hash, one.seal) for one in kept.conflict)
         assert VerifiedView(nodes[:1], kept).conflict
+
+
+async def test_a_false_mark_in_a_link_gets_past_no_reading_and_blinds_no_later_run(node):
+    first = await node.read(ProofRequest())
+    await node.mine()
+    link = Invitation(node.url, node.genesis_hash, mark=b"\7" * MARK_BYTES)
+    view = VerifiedView([Bent(node, read=lambda _: first)], Anchor(node.genesis_hash))
+    view.learn(link.anchor)
+    with suppress(ManoError):
+        await view.check()
+    kept = Anchor.stored(node.genesis_hash, view.belief.anchor.to_text())
+    assert (await VerifiedView([node], kept).check()).height == 1
+    assert not view.has_info
+
+
+async def test_handovers_that_stop_short_of_a_links_set_are_not_believed(node, succession):
+    true, usurped = succession(), succession(("",), [key("usurper")])
+    far = replace(usurped.handover.header, height=10**9).sealed_by(usurped.authority)
+    usurped.handover = Handover(far, usurped.set)
+    second, true.set = true.set, replace(true.set, serial=2)
+    last = replace(
+        node.node.store.block_proof(3).header, validators=second.hash, next_validators=true.set.hash
+    )
+    honest, handovers = true.client(), (true.handover, Handover(last.sealed_by(*FOUR), true.set))
+    # One at a time, as if each filled a page.
+    honest.handovers = lambda after: asyncio.sleep(0, handovers[after : after + 1])
+    view = VerifiedView([usurped.client()], Anchor(node.genesis_hash).with_mark(true.set.mark))
+    with pytest.raises(ManoError):
+        await view.check()
+    view = VerifiedView([honest], view.belief.anchor)
+    assert (await view.check()).height == 5 and not (view.stale or view.conflict)
