@@ -27,14 +27,11 @@ View = VerifiedView[NodeApi]
 
 async def look_up(view: View, keys: Sequence[bytes]) -> list[Facts]:
     """The latest facts, or in a split view each node's, best first."""
-    seen = view.belief.seen
-
-    def is_latest(facts: Facts) -> bool:
-        return not view.is_split and facts.header.height >= seen
-
-    found = await view.ask(lambda source: source.look_up(keys), is_latest)
+    answers = await view.ask(lambda source: source.look_up(keys), view.is_latest())
+    if not (found := list(filter(view.counts, answers))):
+        raise Unreachable("no node has answered with a block since the upgrade", "node_behind")
     if view.belief.proved:
-        found.sort(key=lambda facts: (-facts.header.protocol, -facts.header.height))
+        found.sort(key=lambda facts: -facts.header.height)
     return found if view.is_split else found[:1]
 
 

@@ -1,9 +1,17 @@
 """How close to this machine an address is. A chain's word must not bring a client any closer."""
 
 import re
+from contextlib import suppress
 from enum import IntEnum
+from functools import lru_cache
 from ipaddress import IPv6Address, ip_address
 from urllib.parse import urlsplit
+
+from msgspec.structs import replace
+
+from mano.channel.replies import NodeInfo
+from mano.channel.urls import parse_url
+from mano.rules.errors import ManoError
 
 _NUMBER = re.compile(r"(^|\.)(0x[0-9a-f]*|[0-9]+)$")
 """A host that ends so is dialled as an address, in one of many spellings."""
@@ -19,6 +27,19 @@ class Reach(IntEnum):
 def reach_of(url: str) -> Reach:
     """By its spelling. A name may still lead elsewhere, so a client checks what it dials too."""
     return reach_of_host((urlsplit(url).hostname or "").rstrip("."))
+
+
+def kept_at_distance(said: NodeInfo, node: str) -> NodeInfo:
+    """Without a relay or tower that is spelled as closer than the node which names it."""
+    return replace(said, relay=_no_closer(said.relay, node), tower=_no_closer(said.tower, node))
+
+
+@lru_cache(maxsize=64)
+def _no_closer(url: str | None, node: str) -> str | None:
+    with suppress(ManoError):
+        if url and reach_of(parse_url(url)) >= reach_of(node):
+            return url
+    return None
 
 
 def reach_of_host(host: str) -> Reach:

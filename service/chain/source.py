@@ -18,6 +18,7 @@ from mano.rules.errors import ManoError
 from mano.service.chain.belief import Belief
 from mano.service.chain.health import Health
 from mano.service.chain.nodeapi import NodeApi
+from mano.service.chain.reach import kept_at_distance
 from mano.service.chain.watched import Watched
 from mano.service.runtime.tasks import Notifier, alongside, now
 
@@ -38,6 +39,11 @@ class Facts:
     values: Mapping[bytes, bytes | None]
     proofs: Sequence[Proof] = ()
     """Of keys that were looked up once. Those of watched keys are not kept."""
+
+    @property
+    def is_word(self) -> bool:
+        """Whether the root is only a node's word, as all are before version 3."""
+        return self.header.protocol < PROOFS
 
 
 class Source(Generic[N]):
@@ -141,7 +147,7 @@ class Source(Generic[N]):
             raise Unreachable(message, "node_unreachable")
         await self._belief.require_chain(self.client, reading.info.genesis_hash)
         facts = await self._check(reading, seen)
-        self.said, self._said_at = reading.info, now()
+        self.said, self._said_at = kept_at_distance(reading.info, self.client.url), now()
         return facts, reading
 
     async def _check(self, reading: Reading, seen: int) -> Facts:
@@ -161,10 +167,15 @@ class Source(Generic[N]):
             while True:
                 facts, reading = heard or await self._ask([*islice(wanted, MOST_KEYS)], reached)
                 self._require_no_retreat(facts.header)
-                tags = changed_tags(reached, facts.header, reading.steps) if reached else None
+                # A node's word can name the very step from which sealed ones go on.
+                tags = None
+                if reached and reached.protocol == facts.header.protocol:
+                    tags = changed_tags(reached, facts.header, reading.steps)
                 for key in self._watched if tags is None else self._watched.tagged(tags):
                     wanted[key] = None
+                # Only a watched key's changes are noticed, so no other's value may wait here.
                 values |= facts.values
+                values = {key: value for key, value in values.items() if key in self._watched}
                 wanted |= {key: None for key in self._unread if key not in values}
                 for key in facts.values:
                     wanted.pop(key, None)
@@ -180,11 +191,10 @@ class Source(Generic[N]):
             raise ManoError(f"the node at {self.client.url} is behind: {went}", "node_behind")
 
     def _take(self, header: Header, values: dict[bytes, bytes | None]) -> Facts:
-        changed = [key for key in values if key in self._watched]
-        self._values |= {key: values[key] for key in changed}
+        self._values |= values
         self._unread.clear()
         self.facts = Facts(header, self._values)
-        self.judge(None, changed)
+        self.judge(None, list(values))
         return self.facts
 
     async def follow(self, is_dropped: Callable[[], bool]) -> None:

@@ -168,15 +168,28 @@ class VerifiedView(Generic[N]):
 
     def facts(self, key: bytes, *, sound_only: bool = False) -> list[Facts]:
         """Those that have a watched key: the latest, or in a split view each node's."""
+
+        def has_it(facts: Facts) -> bool:
+            return key in facts.values and self.counts(facts)
+
         if not self.is_split:
-            read = [one.facts for one in self.sources if one.facts and key in one.facts.values]
+            read = [one.facts for one in self.sources if one.facts and has_it(one.facts)]
             return [max(read, key=lambda facts: _rank(facts.header))] if read else []
-        have = [one for one in self._by_height() if one.facts and key in one.facts.values]
+        have = [one for one in self._by_height() if one.facts and has_it(one.facts)]
         if sound_only:
             # One that only seems behind may be on the branch that is paid.
             going = [one for one in have if not one.health.has_stopped(self._block_time, now())]
             have = [one for one in going if one.answering] or have
         return [one.facts for one in have if one.facts]
+
+    def counts(self, facts: Facts) -> bool:
+        """What a node said before the upgrade was known of is no proof after it."""
+        return not (facts.is_word and self.belief.proved)
+
+    def is_latest(self) -> Callable[[Facts], bool]:
+        """The test of an answer, asked for now, that makes waiting for other nodes needless."""
+        seen = self.belief.seen
+        return lambda facts: not (self.is_split or facts.is_word) and facts.header.height >= seen
 
     def versions(self, app_id: int, *, sound_only: bool = False) -> list[App | None]:
         """Of a watched app, with its deadlines as heights of `info`."""

@@ -8,7 +8,6 @@ from mano.channel.apps import App, short_id
 from mano.channel.replay import Transcript
 from mano.channel.state import AccountState, account_key, app_key, id_in
 from mano.rules.errors import ManoError
-from mano.service.chain.asking import any_answer
 from mano.service.chain.lookups import moves_of, places_of
 from mano.service.chain.source import RETRY_SECONDS
 from mano.wallet.play.core import Core
@@ -62,7 +61,7 @@ class MyGames:
         for _ in range(MOST_ROUNDS):
             if not self._widen():
                 break
-            await chain.check(enough=any_answer)
+            await chain.check(enough=chain.is_latest())
         self._readings = chain.readings
         return await self._snapshot()
 

@@ -11,6 +11,7 @@ from click.core import ParameterSource
 from mano.channel.topics import parse_topic
 from mano.rules.errors import ManoError
 from mano.service.chain.client import NodeClient
+from mano.service.chain.reach import kept_at_distance
 from mano.service.chain.towerclient import TowerClient
 from mano.service.runtime.eventloop import run
 from mano.wallet import Settings
@@ -80,7 +81,7 @@ async def _switch(call: Call, force: bool) -> bytes:
 async def _ntfy_servers(settings: Settings) -> list[str]:
     if (towers := settings.towers) is None:
         async with NodeClient(settings.node) as node:
-            towers = settings.towers_at(await node.info())
+            towers = settings.towers_at(kept_at_distance(await node.info(), node.url))
     if servers := list(filter(None, dict.fromkeys(await _ask_each(towers, TowerClient.ntfy)))):
         return servers
     raise ManoError(
