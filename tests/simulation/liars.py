@@ -1,6 +1,7 @@
 """Which of the honest side's nodes go bad, and what is asked of a wallet whose only node does."""
 
 from functools import partial
+from typing import NamedTuple
 
 from mano.channel.apps import Status
 from mano.channel.versions import PROOFS
@@ -16,6 +17,14 @@ _OF_A_NODE = {
     *("bad_proof", "node_behind", "node_stuck", "node_unreachable"),
     *("not_filed", "not_watched"),
 }
+
+
+class _Trial(NamedTuple):
+    ends: int
+    lie: type
+    process: object
+    app: object
+    last_sent: list
 
 
 class Liars:
@@ -68,19 +77,21 @@ class Liars:
 
     def _told(self, lie):
         """A wallet that has just been started has its ten blocks anew."""
-        process = self._wallet.process
-        if self._alone and (self._trial is None or self._trial[0] is not process):
-            self._trial = trial = process, self._node.app, self._wallet.witness.sent[-1:]
-            self._clock.wake(1)  # A request that hangs must time out then, and not after a leap.
-            self._clock.after(ALERT_BLOCKS, partial(self._judge, trial, lie))
+        clock, wallet = self._clock, self._wallet
+        if self._alone and not (self._trial and self._trial.process is wallet.process):
+            shown = self._node.app, wallet.witness.sent[-1:]
+            self._trial = _Trial(clock.height + ALERT_BLOCKS, lie, wallet.process, *shown)
+            clock.wake(1)  # A request that hangs must time out then, and not after a leap.
+            clock.wake(ALERT_BLOCKS)
 
-    def _judge(self, trial, lie):
-        wallet, (process, *dropped) = self._wallet, trial
-        if trial is not self._trial:
+    def judge(self):
+        """As soon as the wallet has had the block: what follows may make a filing needless."""
+        wallet, trial = self._wallet, self._trial
+        if trial is None or self._clock.height < trial.ends:
             return
         self._trial = None
-        is_moot = issubclass(lie, NoFilings) and not self._is_still_needed(*dropped)
-        if process is not wallet.process or is_moot:
+        is_moot = issubclass(trial.lie, NoFilings) and not self._is_still_needed(trial)
+        if trial.process is not wallet.process or is_moot:
             self._clock.wake(1)
             return
         if not any(alert.kind in _OF_A_NODE for alert in wallet.alerts()):
@@ -92,9 +103,9 @@ class Liars:
         wallet.wait(BLOCK_SECONDS)
         self._name_an_honest_node()
 
-    def _is_still_needed(self, app, last_sent):
+    def _is_still_needed(self, trial):
         """An answer to the same claim counts, even if it has grown."""
-        [(_, dropped)], stands = last_sent, app.claim and app is self._node.app
+        [(_, dropped)], stands = trial.last_sent, trial.app.claim and trial.app is self._node.app
         return any(
             sent == dropped or (stands and sent.type == dropped.type)
             for height, sent in self._wallet.witness.sent

@@ -142,6 +142,7 @@ class _Run:
             party.look()
         for program in programs:
             program.look(_RETRY_SECONDS)
+        self._liars.judge()
         clock.do_what_is_due()
         for _ in range(self._liars.lingerings):
             self._wait(LINGER_SECONDS)
