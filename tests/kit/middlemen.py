@@ -11,7 +11,7 @@ from websockets.asyncio.client import connect
 from websockets.asyncio.server import serve
 from websockets.exceptions import WebSocketException
 
-from mano.channel.frames import Have, Receipts, decode_frame
+from mano.channel.frames import SUBPROTOCOL, Have, Receipts, decode_frame
 from mano.channel.replies import Submitted
 from mano.channel.transactions import Transaction
 from mano.service.runtime.endpoints import Endpoint
@@ -88,6 +88,7 @@ async def meddled_relay(relay_url, meddle):
     frames that are to come late: on any other they would be forgeries.
     """
     relay = urlsplit(relay_url)
+    reach = {"host": relay.hostname, "port": relay.port, "proxy": None}
 
     async def pump(source, sink):
         held = []
@@ -99,7 +100,7 @@ async def meddled_relay(relay_url, meddle):
         # The request keeps the name that the wallet dialled, as behind any proxy.
         named = f"{url}{wallet.request.path}"
         with suppress(OSError, WebSocketException):
-            async with connect(named, host=relay.hostname, port=relay.port, proxy=None) as upstream:
+            async with connect(named, **reach, subprotocols=[SUBPROTOCOL]) as upstream:
                 pumps = [
                     asyncio.create_task(pump(*ends))
                     for ends in ((wallet, upstream), (upstream, wallet))
@@ -113,7 +114,7 @@ async def meddled_relay(relay_url, meddle):
 
     listener = Endpoint.parse("0").bind()
     url = f"ws://{Endpoint.of(listener)}"
-    async with serve(join, sock=listener):
+    async with serve(join, sock=listener, subprotocols=[SUBPROTOCOL]):
         yield url
 
 

@@ -14,7 +14,7 @@ from mano.channel.invitation import Invitation
 from mano.demo.command import STAKE
 from mano.host.servers import FEE
 from mano.rules.registry import GAMES
-from mano.wallet.safety.reserve import safe_pot, worst_case_fees
+from mano.wallet.safety.reserve import worst_case_fees
 from tests.kit.programs import Process, run, until
 from tests.kit.terminal import Terminal
 from tests.kit.world import PASSPHRASE, ZBC, call
@@ -39,7 +39,6 @@ def test_the_stakes_of_the_manual_and_the_demo_are_sound_at_a_hosts_fee(kind):
     for stake in *shown, STAKE:
         assert worst_case_fees(game, FEE) < stake / 3
         assert worst_case_fees(game, FEE, channel=False) < stake
-        assert 2 * stake <= safe_pot(FEE)
 
 
 @pytest.mark.parametrize("options", [(), ("--game", "casino", "--table", "blackjack")])

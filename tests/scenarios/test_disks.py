@@ -92,7 +92,8 @@ def test_a_tower_overrides_on_a_full_disk_and_stores_again_once_there_is_room(
         tower.kill() if state == "killed" else tower.stop()
     if state == "older":
         with closing(sqlite3.connect(disk / "tower" / "tower.db")) as db:
-            db.executescript("DROP TABLE topics; PRAGMA user_version=2; VACUUM")
+            db.executescript("DROP TABLE topics; ALTER TABLE chain DROP COLUMN anchor")
+            db.executescript("PRAGMA user_version=2; VACUUM")
     tower.log = disk / "log"
     tower.log.touch()
     with filled(disk, inodes):

@@ -86,7 +86,7 @@ def test_an_invitation_leads_a_friend_from_nothing_to_a_seat(world):
         wrapped = offer["invitation"][:40], offer["invitation"][40:]
         joined = run("mano", "join", *wrapped, "--relay", world.relay.url, env=env, input="yes\n")
     assert joined.returncode == 0, joined.stderr
-    assert "write the words down" in joined.stderr and "is trusted" in joined.stdout
+    assert "write the words down" in joined.stderr and "has to prove" in joined.stdout
     balance = json.loads(run("mano", "balance", "--json", env=env).stdout)
     assert (balance["balance"], balance["staked"]) == (99 * ZBC - FEE, ZBC)
     assert world.app(offer["id"])["players"][1] == balance["address"]

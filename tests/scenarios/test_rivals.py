@@ -4,17 +4,22 @@ import asyncio
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
+from msgspec import structs
 
 from mano.channel import frames
 from mano.channel.apps import app_id_of
+from mano.channel.proofs import Reading
 from mano.channel.statements import login_digest, resignation_digest
 from mano.channel.urls import server_name
+from mano.node.storage.folder import NodeKeys
 from mano.rules.errors import ManoError
 from mano.service.runtime.tasks import stop
 from mano.wallet import Wallet
 from mano.wallet.store.settings import Settings
+from tests.kit.liars import over_http
 from tests.kit.middlemen import Censor, on_a_thread
 from tests.kit.world import PASSPHRASE, ZBC, Player, World, alternate
 
@@ -157,10 +162,18 @@ def test_the_same_words_on_another_chain_sign_nothing_in_a_real_game(world, own_
     house.move(game_id)
     rival.move(game_id, "under 50 100")
     rival.file(rival.transcript(game_id))
-    play_money = {path: own_world.api(path) for path in ("/node/info", "/genesis")}
+    genesis = own_world.api("/genesis")
+    play_money = Reading.from_json(own_world.api("/proofs", {"keys": []}), "a reading")
+    keys, theirs = NodeKeys.read(own_world.data[1]), play_money.header.validators
+
+    def sealed_as_play_money(reading):
+        header = replace(reading.header, validators=theirs, next_validators=theirs)
+        sealed = header.sealed_by(keys.authority)
+        return structs.replace(reading, header=sealed, info=play_money.info)
 
     def disguise(request, body):
-        return play_money.get(request.path.removeprefix("/api/v1"), body)
+        is_genesis = request.path.endswith("/genesis")
+        return genesis if is_genesis else over_http(sealed_as_play_money)(request, body)
 
     with on_a_thread(Censor(world.node.url, disguise).serving()) as node:
         second = Player(world, world.path("wallet"), house.words, Settings(node.url, (), ()))

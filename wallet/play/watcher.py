@@ -34,6 +34,7 @@ class Watcher:
         self._games = MyGames(core, only, self._known)
         self._archivist = Archivist(core)
         self._showing = asyncio.Lock()
+        self._has_looked = False
 
     def _known(self, app_id: int) -> App | None:
         if (seat := self.seats.get(app_id)) and seat.begun:
@@ -86,7 +87,7 @@ class Watcher:
                     # One game's trouble, even a fault of ours, must not leave the others unwatched.
                     failures[app_id] = error
                     self.core.suspect_store(error)
-            self.failures = failures
+            self.failures, self._has_looked = failures, True
         self.core.changed.notify()
 
     async def _show_game(self, versions: list[Shown]) -> None:
@@ -112,7 +113,7 @@ class Watcher:
     @property
     def knows_all(self) -> bool:
         """Whether a game that raises no alert now can be taken to need nothing."""
-        return self._caught_up() and self.core.chain.answering
+        return self._has_looked and self._caught_up() and self.core.chain.answering
 
     def alerts(self, *, patient: bool = True) -> list[Alert]:
         """All that stand. Without patience, a node or a filing is given no time to come right."""
