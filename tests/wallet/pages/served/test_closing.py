@@ -1,9 +1,11 @@
 """Windows, pays by chips and agreements in a real browser."""
 
+from asyncio import to_thread
+
 from playwright.async_api import expect
 
 from tests.kit.browsing import PHONE
-from tests.kit.world import alternate
+from tests.kit.world import ZBC, alternate
 from tests.wallet.pages.served.ui import Ui, button, look, says, standing
 
 
@@ -44,3 +46,17 @@ async def test_a_loser_whose_wallet_is_unsure_agrees_and_the_winner_is_paid(worl
     await expect(standing(winner)).to_contain_text("were paid 1.98 ZBC. It was closed by agreement")
     await expect(button(loser, "Agree to the result")).to_have_count(0)
     await look(winner, "agreed")
+
+
+async def test_a_resignation_pays_a_winner_who_is_away(world, table, browser):
+    game_id, one, other = table
+    alternate(game_id, one, other, "a1 a2")
+    before = other.balance
+    loser = await browser.open(Ui(one).link(f"/games/{game_id}"), PHONE)
+    await button(loser, "Resign").click()
+    await look(loser, "resign-phone")
+    await loser.get_by_role("dialog").get_by_role("button", name="Resign").click()
+    assert (await to_thread(world.result, game_id))["kind"] == "resign"
+    await expect(standing(loser)).to_contain_text("You lost by resignation")
+    await look(loser, "resigned-phone")
+    assert other.balance == before + ZBC * 198 // 100
