@@ -78,7 +78,9 @@ class Health:
         """With patience, a node is given the time that a restart takes."""
         found = [Alert(self.lie.reason, _sentence(self.lie))] if self.lie else []
         trouble = self.error or self.stale(block_time, now, date)
-        if trouble is None or isinstance(trouble, BadProof):
+        if trouble is None:
+            return found + self._dated_ahead(block_time, date)
+        if isinstance(trouble, BadProof):
             return found
         if self.error:
             lost, message = (
@@ -98,6 +100,17 @@ class Health:
         stage = int(lost / max(REMINDER_BLOCKS * block_time, 60))
         height = self._last.height if self._last and trouble.reason == "node_stuck" else None
         return [*found, Alert(trouble.reason, message, height=height, stage=stage)]
+
+    def _dated_ahead(self, block_time: float, date: float) -> list[Alert]:
+        """By that much a node could fall behind, and still seem to be up to date."""
+        lead = self._last.milliseconds / 1000 - date if self._last and block_time else 0
+        if lead < grace_seconds(block_time):
+            return []
+        message = (
+            f"The node at {self._url} shows a block dated {about(lead)} ahead of this machine's "
+            "clock, so old blocks would pass for new. Set the clock, or name a second node."
+        )
+        return [Alert("dated_ahead", message)]
 
 
 def _sentence(error: ManoError) -> str:

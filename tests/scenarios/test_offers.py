@@ -180,3 +180,13 @@ def test_closing_the_terminal_withdraws_a_waiting_offer(world):
         terminal.hang_up()
         terminal.popen.wait(60)
     assert creator.balance == 100 * ZBC - 2 * FEE
+
+
+def test_a_link_that_names_unknown_validators_hides_the_chain_from_no_game_in_play(world, table):
+    game_id, me, _ = table
+    me.move(game_id, "a1")
+    genesis_hash, mark = bytes.fromhex(world.made["genesis_hash"]), b"\1\0\0\0" + bytes(12)
+    link, newcomer = Invitation(world.node.url, genesis_hash, mark=mark), world.player()
+    assert newcomer.json("join", link, "--yes", status=1)["reason"] == "node_behind"
+    assert me.run("join", link, "--yes").returncode == 0
+    assert not newcomer.json("balance")["stale"]

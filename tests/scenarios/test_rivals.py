@@ -162,6 +162,7 @@ def test_the_same_words_on_another_chain_sign_nothing_in_a_real_game(world, own_
     house.move(game_id)
     rival.move(game_id, "under 50 100")
     rival.file(rival.transcript(game_id))
+    own_world.mine()
     genesis = own_world.api("/genesis")
     play_money = Reading.from_json(own_world.api("/proofs", {"keys": []}), "a reading")
     keys, theirs = NodeKeys.read(own_world.data[1]), play_money.header.validators

@@ -17,7 +17,7 @@ from mano.rules.registry import GAMES
 from mano.rules.tables.registry import TABLE_NAMES, table_named
 from mano.rules.tabletop import Tabletop
 from mano.wallet.play.autonomy import Autonomy
-from tests.simulation.lies import LIES, WITHHOLDING, FalseHeader, Lie, Replay
+from tests.simulation.lies import LIES, WITHHOLDING, FalseHeader, Lie
 
 
 @dataclass(frozen=True)
@@ -110,8 +110,6 @@ class Setting(NamedTuple):
             conditions = replace(conditions, held_back=10)
         besieged = PROOFS in (protocol, upgrade) and random.random() < 0.12
         skew = random.choice((-5, 5)) * 3600 if random.random() < 0.06 else 0
-        if alone and lies == (Replay,):
-            skew = abs(skew)  # To a slow clock, an old block that it has not seen yet is new.
         rules, cheat = (protocol, upgrade, pace), (stamina, lurks, lies, alone, besieged)
         return cls(game, conditions, channel, seat, withdraws, autonomy, *rules, *cheat, skew)
 

@@ -14,7 +14,7 @@ from tests.simulation.referee import Fault
 
 ALERT_BLOCKS = 10
 _OF_A_NODE = {
-    *("bad_proof", "node_behind", "node_stuck", "node_unreachable"),
+    *("bad_proof", "node_behind", "node_stuck", "node_unreachable", "dated_ahead"),
     *("not_filed", "not_watched"),
 }
 

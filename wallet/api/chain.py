@@ -50,8 +50,12 @@ class ChainAccess:
         )
 
     def heed(self, invitation: Invitation) -> None:
-        """Before any node is asked: a link may tell of validators that have retired."""
-        self._core.chain.learn(invitation.anchor)
+        """Before any node is asked: a link may tell of validators that have retired.
+
+        A false one would hide the chain, and a wallet with a game in play has been following it.
+        """
+        if not self._core.store.app_ids(unended_under=invitation.genesis_hash):
+            self._core.chain.learn(invitation.anchor)
 
     async def faucet(self, amount: int = PLAY_MONEY) -> bytes:
         """Ask a development chain for play money, and give the payment's hash to `confirm`."""

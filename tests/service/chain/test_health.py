@@ -36,6 +36,12 @@ def test_a_block_that_is_dated_ahead_hides_no_halt(date):
     assert stale.reason == "node_stuck" and "clock" not in str(stale)
 
 
+def test_blocks_that_are_dated_ahead_are_an_alert_since_a_node_could_lag_by_as_much():
+    assert kinds(shown(5, date=119), 0) == []
+    assert kinds(shown(5, date=120), 0) == [("dated_ahead", 0)]
+    assert shown(5, date=120).stale(15, 0, 0) is None
+
+
 def test_a_chain_that_is_mined_by_hand_is_never_stuck():
     assert kinds(shown(5), 10_000, block_time=0) == []
 

@@ -15,8 +15,8 @@ from platformdirs import user_data_path
 
 from mano.channel.binary import Json
 from mano.rules.errors import ManoError
-from mano.service.chain.client import node_clients
-from mano.service.chain.lookups import View
+from mano.service.chain.client import NodeClient, node_clients
+from mano.service.chain.view import VerifiedView
 from mano.service.cli.commands import json_option, print_json
 from mano.service.cli.options import node_option
 from mano.service.runtime.eventloop import run
@@ -189,9 +189,9 @@ class Call:
             self._of_view["conflicting_seals"] = [one.encode_header().hex() for one in seals]
 
     @asynccontextmanager
-    async def view_without_wallet(self) -> AsyncIterator[View]:
+    async def view_without_wallet(self) -> AsyncIterator[VerifiedView[NodeClient]]:
         async with node_clients() as dial:
-            view = View([dial(url) for url in self.settings().nodes], None, dial)
+            view = VerifiedView([dial(url) for url in self.settings().nodes], None, dial)
             try:
                 with awaiting_node():
                     await view.check()

@@ -101,7 +101,7 @@ async def test_a_dialog_takes_no_tap_until_the_finger_has_rested(table, browser)
     assert finger.sent == []
     await finger.rest()
     await finger.tap(yes)
-    await says(page, "You resigned")
+    await says(page, "Resigning")
 
 
 async def test_a_bet_is_not_placed_by_a_button_that_has_just_moved(world, browser):

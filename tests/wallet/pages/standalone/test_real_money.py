@@ -9,12 +9,15 @@ from asyncio import to_thread
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import count
+from time import time
 
 import pytest
 from playwright.async_api import Error, expect
 
 from mano.channel.apps import short_id
 from mano.channel.invitation import Invitation
+from mano.channel.versions import NEWEST_PROTOCOL
+from mano.node.storage.folder import create_chain
 from mano.rules import game_named
 from mano.wallet.pages.standalone.site import export
 from mano.wallet.play.stakes import quote_offer, spend
@@ -41,15 +44,17 @@ class RealChain(World):
         ExitStack.__init__(self)
         self.folder, self._names, self.block_time, self.scope = folder, count(), 0.25, self
         rival, *self.spare = everybody = [new_words() for _ in range(4)]
-        funds = [f"--fund={Keys(words).signer.account}=100" for words in everybody]
+        funds = {Keys(words).signer.account: 100 * ZBC for words in everybody}
         data, relay = ("--data", folder / "node"), f"127.0.0.1:{free_port()}"
-        made = run("mano-node", "init", *data, "--block-time", self.block_time, *funds, "--json")
+        # It is begun under a release's rules, whose page could not read a later genesis.
+        genesis = create_chain(data[1], int(time()), funds, block_milliseconds=250, protocol=2)
+        assert run("mano-node", "upgrade", *data, "--yes").returncode == 0
         self.node = self.serve("mano-node", "run", *data, "--relay", f"ws://{relay}")
         options = "--data", folder / "relay", "--node", self.node.url, "--listen", relay
         self.enter_context(Process(folder / "relay.log", BIN / "mano-relay", *options))
         self.rival = self.player(words=rival, relays=[f"ws://{relay}"])
-        genesis_hash = bytes.fromhex(json.loads(made.stdout)["genesis_hash"])
-        self.invitation = Invitation(self.node.url, genesis_hash)
+        self.invitation = Invitation(self.node.url, genesis.hash)
+        until(lambda: self.api("/node/info")["protocol_version"] == NEWEST_PROTOCOL)
 
     async def offer(self):
         async def stake(core):
