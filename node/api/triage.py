@@ -14,6 +14,7 @@ from mano.service.runtime.http import client_address, read_body, require_client
 from mano.service.runtime.turns import Turns
 
 TURNS = web.AppKey("turns", Turns)
+FEW_KEYS_BYTES = 512
 
 # Parsing JSON can take milliseconds, which nobody gets out of turn. These only decide the order.
 _TYPE = re.compile(rb'"transaction_type"\s*+:\s*+(%d|%d)\b' % (SettleApp.TYPE, AppMove.TYPE))
@@ -24,9 +25,7 @@ _BODY = re.compile(rb'"transaction_body_bytes"\s*+:\s*+"((?:[0-9a-fA-F]{2}){8,12
 @web.middleware
 async def middleware(request: web.Request, handler: Handler) -> web.StreamResponse:
     """The body comes first, or a client could take many turns and use them all at one moment."""
-    kind = "question"
-    if request.body_exists:
-        kind = "urgent" if _looks_urgent(request, await read_body(request)) else "order"
+    kind = _kind(request, await read_body(request)) if request.body_exists else "question"
     await take_turn(request, kind)
     return await handler(request)
 
@@ -34,6 +33,13 @@ async def middleware(request: web.Request, handler: Handler) -> web.StreamRespon
 async def take_turn(request: web.Request, kind: str) -> None:
     await request.app[TURNS].wait(kind, client_address(request))
     require_client(request)
+
+
+def _kind(request: web.Request, payload: bytes) -> str:
+    """A claim has to be proved before it is answered, and that takes few keys."""
+    if request.path.endswith("/proofs"):
+        return "few proofs" if len(payload) <= FEW_KEYS_BYTES else "many proofs"
+    return "urgent" if _looks_urgent(request, payload) else "order"
 
 
 def _looks_urgent(request: web.Request, payload: bytes) -> bool:

@@ -6,6 +6,8 @@ import pytest
 
 from mano.channel.amounts import UNITS_PER_ZBC
 from mano.channel.bodies import AppMove, SendZBC
+from mano.channel.proofs import MOST_KEYS, ProofRequest
+from mano.channel.state import app_key
 from mano.service.chain.client import Refused
 from mano.service.runtime.turns import Turns
 from tests.node.kit import CREATOR, JOINER, OPENER_WINS, SEATS, STRANGER, damaged, key, settlement
@@ -51,6 +53,22 @@ async def test_neither_an_override_nor_a_block_waits_for_the_junk_before_it(api,
     assert len(judged) <= 10
     assert await sent and judged.index(override) <= 2
     assert {refusal.reason for refusal in await flood} == {"unknown_account"}
+
+
+async def test_a_claims_proof_waits_neither_for_junk_nor_for_long_readings(api, monkeypatch):
+    junk = [api.sign(key(n), SendZBC(1), recipient=JOINER.account) for n in range(40)]
+    long = ProofRequest(tuple(map(app_key, range(MOST_KEYS))))
+    line, proved, read = Line(monkeypatch), [], api.node.read
+    monkeypatch.setattr(api.node, "read", lambda *a: proved.append(len(a[0])) or read(*a))
+
+    asked = *map(api.submit, junk), *(api.read(long) for _ in junk)
+    flood = asyncio.gather(*asked, return_exceptions=True)
+    await line.reaches(80)
+    short = asyncio.create_task(api.read(ProofRequest((app_key(1),))))
+    await line.reaches(81)
+    line.open.set()
+    await asyncio.gather(short, flood)
+    assert proved.index(1) <= 2
 
 
 async def test_only_what_could_beat_a_deadline_is_urgent(api, monkeypatch):
