@@ -15,6 +15,7 @@ from bench.forwarder import allow_open_files, forwarder
 from bench.measure import Row, interleave
 from mano.channel.frames import Stored, encode_frame
 from mano.channel.signatures import Signer
+from mano.channel.trust import Anchor
 from mano.relay.store import RelayStore
 from tests.kit.programs import Process, Server
 from tests.relay.client import Game, dial, log_both_in, run_of
@@ -89,7 +90,7 @@ def relay(folder, games):
 
     async def learn():
         store = await RelayStore.open(folder)
-        await store.set_genesis_hash(GENESIS_HASH)
+        await store.keep_anchor(Anchor(GENESIS_HASH))
         for app_id in range(games):
             await store.add_seats(app_id, [signer.account for signer in SIGNERS])
         await store.close()

@@ -72,7 +72,10 @@ def run(plan, scratch, stack):
     real = [Player(None, scratch / f"{n}", new_words(), Settings()) for n in range(2 * REAL_GAMES)]
     people = [*SEATS, *real, *(seat for number in range(plan.games) for seat in seats_of(number))]
     milliseconds = round(plan.block_time * 1000)
-    folder = new_chain(scratch / "node", people, block_milliseconds=milliseconds)
+    long_ago = int(time.time() - 1000 * plan.block_time)  # Each block of the past takes its time.
+    folder = new_chain(
+        scratch / "node", people, block_milliseconds=milliseconds, timestamp=long_ago
+    )
     with closing(ChainStore(folder / CHAIN_FILE)) as store:
         chain = MemoryChain(store.begin(past.trusting_replay), NodeKeys.read(folder).authority)
         halls = start_halls(plan, chain, past.start_games(chain, plan.under_way), stack)

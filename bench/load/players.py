@@ -97,7 +97,7 @@ class Table:
         return self.app is not None and self.plan.time_of(self.number, 0) < 0
 
     async def watch(self):
-        url = f"{self.hall.node.url.replace('http', 'ws', 1)}/api/v1/feed?since={2**62}"
+        url = f"{self.hall.node.url.replace('http', 'ws', 1)}/api/v1/feed?since={2**31 - 1}"
         for seat in self.seats:
             self.feeds.append(
                 feed := await connect(url, proxy=None, ping_interval=None, compression=None)
