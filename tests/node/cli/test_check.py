@@ -4,7 +4,7 @@ import textwrap
 import pytest
 from click.testing import CliRunner
 
-from mano.channel.gamefile import GameFile
+from mano.channel.gamefile import MAX_GAME_FILE_BYTES, GameFile
 from mano.node.cli.check import check
 from tests.kit.programs import run
 from tests.node.kit import (
@@ -73,7 +73,7 @@ def test_a_settlement_gives_one_verdict_however_it_was_saved(form):
         (HEX[:40] + "O" + HEX[41:], "'O' after 40 digits"),
         (WON.encode() + b"\n", "left over"),
         (game_file(WON).replace("game/1", "game/2"), "format"),
-        (bytes(5 * 2**20), "too large"),
+        (bytes(MAX_GAME_FILE_BYTES + 1), "too large"),
     ],
     ids=["empty", "odd", "cut", "letter", "line end", "newer", "large"],
 )

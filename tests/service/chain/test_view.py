@@ -193,15 +193,15 @@ async def test_a_client_that_has_seen_version_3_never_goes_back(node):
 
 
 @pytest.mark.parametrize(
-    ("error", "stale"), [(0, False), (100, False), (121, True), (-(10**6), False)]
+    ("error", "alerts"), [(0, []), (100, []), (121, ["node_stuck"]), (-(10**6), ["dated_ahead"])]
 )
 async def test_a_view_is_stale_once_it_is_eight_blocks_old_by_the_clients_clock(
-    tmp_path, error, stale
+    tmp_path, error, alerts
 ):
     async with running_node(new_chain(tmp_path / "chain", block_milliseconds=15_000)) as node:
         view = VerifiedView([node], None, date=lambda: time.time() + error)
         await view.check()
-        assert (bool(view.stale), kinds(view)) == (stale, ["node_stuck"] * stale)
+        assert (bool(view.stale), kinds(view)) == ("node_stuck" in alerts, alerts)
 
 
 async def test_a_transaction_is_confirmed_only_by_the_sealed_list_of_its_block(node):

@@ -131,7 +131,7 @@ def test_a_node_that_hides_a_claim_or_its_answer_raises_an_alert(stage, lie, ale
     scene.play("a1 b2 c3")
     scene.wallet.skew = skew
     turn(scene, lie)
-    assert not alerts(scene)
+    assert alerts(scene) == ({"dated_ahead"} if skew else set())
     scene.claim(scene.heard.prefix(2))
     let_blocks_pass(scene, ALERT_BLOCKS - 1)
     assert (alert in alerts(scene), scene.node.app.claim.final_seq) == (True, 2)
