@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import sqlite3
+import time
 from contextlib import suppress
 
 from mano.channel.accounts import Account
@@ -45,11 +46,13 @@ class Producer:
         """Produce for ever. A whole block time passes before each block, whatever time was lost:
         catching up would burn the windows of players who could not reach the node either."""
         self.node.metrics.producing.set(True)
-        if not self.node.genesis.block_time:
+        if not (block_time := self.node.genesis.block_time):
             await asyncio.Event().wait()
         spent = 0.0
         while True:
-            await asyncio.sleep(self.node.genesis.block_time - spent)
+            # No wallet stakes under dates that are ahead, so let the clock catch up with them.
+            lead = self.node.tip.milliseconds / 1000 - time.time()
+            await asyncio.sleep(block_time - spent + min(max(lead, 0), block_time))
             spent = 0.0
             with suppress(ManoError):
                 await self.produce()

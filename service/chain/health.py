@@ -79,7 +79,8 @@ class Health:
         found = [Alert(self.lie.reason, _sentence(self.lie))] if self.lie else []
         trouble = self.error or self.stale(block_time, now, date)
         if trouble is None:
-            return found + self._dated_ahead(block_time, date)
+            ahead = self.dated_ahead(block_time, date)
+            return [*found, Alert(ahead.reason, _sentence(ahead))] if ahead else found
         if isinstance(trouble, BadProof):
             return found
         if self.error:
@@ -101,16 +102,16 @@ class Health:
         height = self._last.height if self._last and trouble.reason == "node_stuck" else None
         return [*found, Alert(trouble.reason, message, height=height, stage=stage)]
 
-    def _dated_ahead(self, block_time: float, date: float) -> list[Alert]:
+    def dated_ahead(self, block_time: float, date: float) -> ManoError | None:
         """By that much a node could fall behind, and still seem to be up to date."""
         lead = self._last.milliseconds / 1000 - date if self._last and block_time else 0
         if lead < grace_seconds(block_time):
-            return []
+            return None
         message = (
-            f"The node at {self._url} shows a block dated {about(lead)} ahead of this machine's "
-            "clock, so old blocks would pass for new. Set the clock, or name a second node."
+            f"the node at {self._url} shows a block dated {about(lead)} ahead, so old blocks "
+            "would pass for new: check this machine's clock"
         )
-        return [Alert("dated_ahead", message)]
+        return ManoError(message, "dated_ahead")
 
 
 def _sentence(error: ManoError) -> str:

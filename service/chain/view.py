@@ -119,6 +119,12 @@ class VerifiedView(Generic[N]):
         """Why the chain may have gone further than it is shown."""
         return self.stale_at(best[0]) if (best := self._by_height()) else None
 
+    @property
+    def dated_ahead(self) -> ManoError | None:
+        """Why it cannot be told whether the view is stale."""
+        best = self._by_height()
+        return best[0].health.dated_ahead(self._block_time, self._date()) if best else None
+
     def stale_at(self, source: Source[N]) -> ManoError | None:
         return source.health.stale(self._block_time, now(), self._date())
 

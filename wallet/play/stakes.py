@@ -191,6 +191,7 @@ def _require_sure_view(core: Core, *, is_stake: bool) -> None:
         proved=chain.belief.proved,
         play_money=chain.info.dev,
         stale=chain.stale,
+        dated_ahead=chain.dated_ahead,
         conflict=chain.conflict,
     ):
         raise obstacle

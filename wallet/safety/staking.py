@@ -9,6 +9,7 @@ def spending_obstacle(
     proved: bool,
     play_money: bool,
     stale: ManoError | None,
+    dated_ahead: ManoError | None,
     conflict: ManoError | None,
 ) -> ManoError | None:
     """None of these keeps a wallet from defending or finishing a game that has its stake."""
@@ -20,4 +21,4 @@ def spending_obstacle(
             "can run `mano-node upgrade`",
             "needs_upgrade",
         )
-    return stale
+    return stale or (dated_ahead if is_stake else None)

@@ -13,6 +13,7 @@ STALE, CONFLICT = ManoError("old", "node_stuck"), ManoError("two chains", "confl
     [
         ({}, None, None),
         ({"stale": STALE}, "node_stuck", "node_stuck"),
+        ({"dated_ahead": ManoError("ahead", "dated_ahead")}, "dated_ahead", None),
         ({"proved": False}, "needs_upgrade", None),
         ({"proved": False, "play_money": True}, None, None),
         ({"proved": False, "play_money": True, "stale": STALE}, "node_stuck", "node_stuck"),
@@ -22,6 +23,7 @@ STALE, CONFLICT = ManoError("old", "node_stuck"), ManoError("two chains", "confl
     ],
 )
 def test_what_stands_in_the_way(known, of_a_stake, of_a_payment):
-    known = {"proved": True, "play_money": False, "stale": None, "conflict": None} | known
+    sure = dict.fromkeys(["stale", "dated_ahead", "conflict"])
+    known = {"proved": True, "play_money": False, **sure} | known
     found = [spending_obstacle(is_stake=is_stake, **known) for is_stake in (True, False)]
     assert [obstacle and obstacle.reason for obstacle in found] == [of_a_stake, of_a_payment]
