@@ -56,10 +56,8 @@ async def test_a_producers_blocks_all_tick_though_its_clock_is_set_back(tmp_path
         clock, producing = time.time, asyncio.create_task(api.producer.run())
         await api.node.wait_above(5, 60)
         monkeypatch.setattr(time, "time", lambda: clock() - 3600)
-        set_back = time.monotonic()
-        await api.node.wait_above(api.node.tip.height + 11, 60)
+        await api.node.wait_above(api.node.tip.height + 5, 60)
         producing.cancel()
-        assert time.monotonic() - set_back >= 10 * 0.04, "it goes at half pace, to catch up"
         blocks = [await api.block(height) for height in range(1, 13)]
         assert [block.ticks for block in blocks] == [*range(1, 13)]
         assert all(b.milliseconds - a.milliseconds >= 20 for a, b in pairwise(blocks))

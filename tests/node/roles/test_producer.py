@@ -15,15 +15,16 @@ from tests.node.live import new_chain, running_node
 from tests.node.processes import Watched
 
 
-async def test_a_whole_block_time_passes_before_each_block_however_old_the_last_is(
-    tmp_path, monkeypatch
+@pytest.mark.parametrize(("jump", "pause"), [(86_400, 13), (-86_400, 28)], ids=["old", "ahead"])
+async def test_a_whole_block_time_passes_before_each_block_and_two_if_the_last_is_dated_ahead(
+    tmp_path, monkeypatch, jump, pause
 ):
     waits = []
 
     async def sleep(seconds):
         waits.append((seconds, api.node.tip.height))
-        a_day_later = api.node.tip.timestamp + 86_400
-        monkeypatch.setattr(api.node, "timestamp", lambda: a_day_later)
+        date = api.node.tip.timestamp + 1 + jump
+        monkeypatch.setattr(time, "time", lambda: date)
         if len(waits) == 3:
             raise asyncio.CancelledError
 
@@ -33,7 +34,7 @@ async def test_a_whole_block_time_passes_before_each_block_however_old_the_last_
         monkeypatch.setattr(producer, "asyncio", SimpleNamespace(sleep=sleep))
         with pytest.raises(asyncio.CancelledError):
             await api.producer.run()
-    assert waits == [(15, 0), (pytest.approx(13), 1), (pytest.approx(13), 2)]
+    assert waits == [(15, 0), (pytest.approx(pause), 1), (pytest.approx(pause), 2)]
 
 
 async def test_requests_for_blocks_at_once_make_one_chain(api):
