@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from mano.channel.apps import App, short_id
+from mano.channel.apps import App
 from mano.channel.gamefile import GameFile
 from mano.channel.proofs import Handover
 from mano.channel.resultproof import ResultProof, SealedApp, leading_to
@@ -13,7 +13,7 @@ from mano.channel.state import app_in, app_key
 from mano.channel.trust import BadProof
 from mano.rules.errors import ManoError
 from mano.service.chain.asking import any_answer
-from mano.service.chain.lookups import View, look_up, moves_of, signed_stakes
+from mano.service.chain.lookups import View, look_up, moves_of, no_such_game, signed_stakes
 from mano.service.chain.nodeapi import NodeApi
 from mano.service.chain.source import Facts, Source
 
@@ -29,7 +29,7 @@ async def completed(view: View, held: GameFile, handovers: Sequence[Handover] = 
     else:
         facts, *_ = await look_up(view, [app_key(app_id)])
         if (found := app_in(facts.values, app_id)) is None:
-            raise ManoError(f"there is no game {short_id(app_id)} on this chain", "unknown_app")
+            raise no_such_game(app_id)
         if (app := found).result and not view.is_split:
             with suppress(ManoError):
                 proof = await _result_proof(view, facts, app_id, handovers)

@@ -43,6 +43,10 @@ async def app_of(view: View, app_id: int) -> App | None:
     return (await versions_of(view, app_id))[0]
 
 
+def no_such_game(app_id: int) -> ManoError:
+    return ManoError(f"there is no game {short_id(app_id)} on this chain", "unknown_app")
+
+
 async def account_of(view: View, account: Account) -> AccountState:
     facts, *_ = await look_up(view, [key := account_key(account)])
     return AccountState.decode(facts.values[key])
@@ -61,22 +65,20 @@ def places_of(view: View, account: Account, games: int) -> list[bytes]:
 
 async def unended_apps(view: View, account: Account) -> list[App]:
     places = places_of(view, account, (await account_of(view, account)).games)
-    ids = dict.fromkeys(id_in(held) for held, _ in await _each(view, places) if held)
-    values = await _each(view, list(map(app_key, ids)))
-    apps = (
-        (app_in({app_key(one): value}, one), delay)
-        for one, (value, delay) in zip(ids, values, strict=True)
-    )
-    return [app.as_of(delay) for app, delay in apps if app and not app.ended]
+    listed = [held for facts in await _in_parts(view, places) for held in facts.values.values()]
+    ids = dict.fromkeys(id_in(held) for held in listed if held)
+    return [
+        app.as_of(facts.header.delay)
+        for facts in await _in_parts(view, list(map(app_key, ids)))
+        for key in facts.values
+        if (app := app_in(facts.values, id_in(key))) and not app.ended
+    ]
 
 
-async def _each(view: View, keys: Sequence[bytes]) -> list[tuple[bytes | None, int]]:
-    """Each key's value, with the chain's delay when it was read."""
-    found = []
-    for start in range(0, len(keys), MOST_KEYS):
-        facts, *_ = await look_up(view, keys[start : start + MOST_KEYS])
-        found += [(value, facts.header.delay) for value in facts.values.values()]
-    return found
+async def _in_parts(view: View, keys: Sequence[bytes]) -> list[Facts]:
+    """More keys than one request may name."""
+    parts = (keys[start : start + MOST_KEYS] for start in range(0, len(keys), MOST_KEYS))
+    return [(await look_up(view, part))[0] for part in parts]
 
 
 async def moves_of(view: View, app: App) -> tuple[Receipt, ...]:

@@ -212,7 +212,7 @@ class Core:
     async def app(self, app_id: int) -> App:
         app = await lookups.app_of(self.chain, app_id)
         if app is None:
-            raise ManoError(f"there is no game {short_id(app_id)} on this chain", "unknown_app")
+            raise lookups.no_such_game(app_id)
         return app
 
     def seat_in(self, app: App) -> int:

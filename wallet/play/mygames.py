@@ -4,11 +4,11 @@ import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
-from mano.channel.apps import App, short_id
+from mano.channel.apps import App
 from mano.channel.replay import Transcript
 from mano.channel.state import AccountState, account_key, app_key, id_in
 from mano.rules.errors import ManoError
-from mano.service.chain.lookups import moves_of, places_of
+from mano.service.chain.lookups import moves_of, no_such_game, places_of
 from mano.service.chain.source import RETRY_SECONDS
 from mano.wallet.play.core import Core
 
@@ -122,7 +122,7 @@ class MyGames:
     def _versions(self, app_id: int) -> list[App]:
         apps = [app for app in self._chain.versions(app_id, sound_only=True) if app]
         if not apps:
-            raise ManoError(f"there is no game {short_id(app_id)} on this chain", "unknown_app")
+            raise no_such_game(app_id)
         if not self._chain.is_split:
             return apps
         started = [app for app in apps if app.opening_seat is not None]
