@@ -3,8 +3,10 @@
 The pages' content policy forbids `eval`, which `wait_for_function` needs: wait with `expect`.
 """
 
+import os
 import shutil
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from playwright.async_api import async_playwright, expect
 
@@ -64,7 +66,11 @@ async def browsing():
         lacking("Chromium is not on PATH")
     with steady_network():
         async with async_playwright() as playwright:
-            chromium = await playwright.chromium.launch(executable_path=program, args=_OPTIONS)
+            chromium = await playwright.chromium.launch(
+                executable_path=Path(__file__).with_name("chromium.sh"),
+                args=_OPTIONS,
+                env={**os.environ, "CHROMIUM": program},
+            )
             browser = Browser(chromium)
             try:
                 yield browser
