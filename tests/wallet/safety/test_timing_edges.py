@@ -106,6 +106,11 @@ def test_a_seat_that_runs_out_at_poker_has_the_deals_checked_unless_its_flag_has
     assert decided(held, held, to_flag=0, **late).auto_move is not AutoMove.AUDIT
 
 
+def test_a_seat_whose_seed_cannot_call_for_the_audit_just_runs_out():
+    decision = decided(running(POKER, ME), elapsed=60_000, secrets=SECRETS[THEM])
+    assert (decision.auto_move, decision.move) == (AutoMove.OUT_OF_TIME, timed(60_000))
+
+
 def test_a_flagged_seat_signs_its_loss_and_only_then_may_leave():
     decision = decided(MINE, MINE, to_flag=0)
     assert (decision.auto_move, decision.move) == (AutoMove.OUT_OF_TIME, timed(60_000))
