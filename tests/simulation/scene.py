@@ -10,6 +10,7 @@ from mano.channel.conditions import Conditions
 from mano.channel.replay import Transcript
 from mano.rules.boards.tic_tac_toe import TicTacToe
 from mano.rules.game import Secrets
+from mano.rules.wrapper import toss
 from mano.wallet.play import actions
 from mano.wallet.play.autonomy import Autonomy
 from mano.wallet.safety import drafts
@@ -55,16 +56,19 @@ class Scene:
         play_money=False,
         clock=None,
         opens=True,
+        tossed=False,
         **autonomy,
     ):
         game, genesis = game or TicTacToe(), genesis_of(protocol, play_money)
         offer = CreateApp(game.app_type, STAKE, game.params, None, channel)
-        offer = replace(offer, conditions=clock and Conditions(int(opens), None, clock))
+        if clock or tossed:
+            start = (None, toss.commit(_SECRETS)) if tossed else (int(opens), None)
+            offer = replace(offer, conditions=Conditions(*start, clock))
         for number in range(100):
             self.clock = Clock(0)
             draft = drafts.Draft(offer, 0, bytes([number]))
             self.node = Node(self.clock, 0, CHEAT, draft, genesis, baited=True)
-            join = self.node.app.join() if clock else JoinApp(self.node.app.id)
+            join = self.node.app.join() if offer.conditions else JoinApp(self.node.app.id)
             self.node.submit(HONEST, drafts.Draft(join, 0), "joiner")
             for height in range(2, 3 + OPENING_DELAY):
                 self._make_block(height)
@@ -138,6 +142,14 @@ class Scene:
             game.parse_move(position, text, _SECRETS) if text else game.bot_move(position, _SECRETS)
         )
         return self.heard.sign(move, CHEAT)
+
+    def move_on_chain(self, text=None):
+        """The opponent's next move, after any of the wallet's that waits for a block."""
+        self.mine()
+        self.heard = self.seat.transcript
+        draft = drafts.app_move(self.node.app, self.answered(text).receipts[-1].move, self.node.now)
+        assert self.node.submit(CHEAT, draft, "cheat")
+        self.mine()
 
     def send(self, transcript):
         self.carry(frames.Receipts(1, transcript.receipts))

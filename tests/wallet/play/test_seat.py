@@ -53,6 +53,19 @@ def test_a_watch_saves_my_clock_and_stands_in_until_i_move_again(stage):
     assert moves_after(10) and asked[-1][1] == 1_000
 
 
+def test_a_watch_that_stands_in_goes_on_past_the_moves_that_are_routine(stage):
+    game = game_named("casino").from_options({"table": "dice", "rounds": "8", "ending": "chips"})
+    scene = stage(game, clock=Clock(60, 3), saves_clock=True, tower=True, opens=False)
+    moved = told(scene, Moved)
+    scene.send(scene.answered())
+    scene.move(game.prompt(scene.seat.played.position).choices[0])
+    while not (position := scene.seat.transcript.position).finished:
+        scene.wait(1) if position.turn == scene.seat.number else scene.send(scene.answered())
+    whys = [event.why for event in moved]
+    assert set(whys) == {AutoMove.ROUTINE, AutoMove.LAST_RESORT}
+    assert whys.count(AutoMove.LAST_RESORT) == 3
+
+
 def test_a_wallet_that_was_not_asked_to_save_my_clock_lets_it_run(stage):
     scene = stage(CHESS, clock=Clock(60))
     scene.play("e4 e5")
@@ -87,6 +100,16 @@ def test_a_move_on_chain_is_told_by_its_number(stage):
     sent = told(scene, Sent)
     scene.move("a1")
     assert sent == [Sent(scene.node.app.id, Sending.MOVE, 1)]
+
+
+def test_the_toss_is_left_out_of_the_numbers_that_the_player_hears(stage):
+    scene = stage(channel=False, tossed=True, bot=True)
+    events = told(scene, Moved | Sent)
+    while not any(isinstance(event, Moved) for event in events):
+        scene.move_on_chain()
+    number = scene.seat.played.seq + 1
+    assert number < scene.seat.transcript.seq + 1
+    assert [event.seq for event in events[-2:]] == [number, number]
 
 
 @pytest.mark.parametrize(
