@@ -4,6 +4,7 @@ from contextlib import closing
 
 import pytest
 
+from mano.channel.receipts import Receipt
 from mano.channel.replay import Terms, Transcript
 from mano.channel.signatures import Signer
 from mano.rules import ManoError, load_game
@@ -77,6 +78,13 @@ def test_a_damaged_signature_costs_the_receipts_from_there_on_and_no_more(stores
     stores[0].disk.db.execute("UPDATE receipts SET signature = zeroblob(64) WHERE seq = 3")
     journal = Journal(stores[1], TERMS, 0)
     assert (journal.transcript, journal.record.doubt) == (whole.prefix(2), Doubt.RESTORED)
+
+
+def test_moves_made_on_chain_have_no_signature_and_are_not_taken_for_damage(stores):
+    moves = Transcript.start(TERMS).extend([Receipt(0, b"\4", b"")], trusted=True)
+    Journal(stores[0], TERMS, 0).keep(moves, Doubt.NONE, 1)
+    journal = Journal(stores[1], TERMS, 0)
+    assert (journal.transcript, journal.record.doubt) == (moves, Doubt.NONE)
 
 
 def test_receipts_are_kept_though_another_process_wrote_as_they_came(stores, monkeypatch):

@@ -1,5 +1,6 @@
 """What a look at the chain shows of an account's games, from a real node that may be bent."""
 
+import shutil
 from contextlib import asynccontextmanager
 from types import SimpleNamespace
 
@@ -62,6 +63,20 @@ async def test_an_end_whose_receipts_are_held_back_hides_no_game_and_is_asked_fo
         client.bends.clear()
         [shown] = (await games.look()).games[paid.id]
         assert shown.app.ended and shown.claimed.seq == len(OPENER_WINS)
+
+
+async def test_a_game_is_only_as_recent_as_the_node_that_showed_it(tmp_path):
+    async with running_node(new_chain(tmp_path / "ahead")) as node:
+        app = await node.start()
+    shutil.copytree(tmp_path / "ahead", tmp_path / "behind")
+    async with running_node(tmp_path / "ahead") as node, running_node(tmp_path / "behind") as late:
+        await node.mine(2)
+        async with viewing(fading := Bent(node), late, anchor=Anchor(node.genesis_hash)) as view:
+            await view.check()
+            fading.bends["read"] = DOWN
+            core = SimpleNamespace(chain=view, account=CREATOR.account)
+            [shown] = (await MyGames(core, app.id, lambda _: None).look()).games[app.id]
+            assert shown.height == view.info.height - 2
 
 
 @unproved
