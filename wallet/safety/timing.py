@@ -87,11 +87,14 @@ def may_run_out(now: Situation) -> bool:
 
 
 def may_sign_the_loss(now: Situation, transcript: Transcript) -> bool:
-    """A store that was put back is out of time as it starts, and only a tower can tell it so."""
+    """A store that was put back is out of time as it starts, and only a tower can tell it so.
+
+    A seat that has signed it in mid-round plays on, or the house would never have to reveal.
+    """
     clocks = clocks_of(transcript)
-    is_seen = clocks is not None and now.unseen < clocks.left[now.seat]
+    is_seen = clocks and (clocks.fallen == now.seat or now.unseen < clocks.left[now.seat])
     is_vouched = bool(now.towers_asked) and all(now.replies) and not now.short_replies
-    return may_run_out(now) and (is_seen or is_vouched)
+    return may_run_out(now) and bool(is_seen or is_vouched)
 
 
 def awaits_filing(now: Situation, transcript: Transcript) -> bool:

@@ -111,6 +111,19 @@ def test_a_seat_whose_seed_cannot_call_for_the_audit_just_runs_out():
     assert (decision.auto_move, decision.move) == (AutoMove.OUT_OF_TIME, timed(60_000))
 
 
+@pytest.mark.parametrize("seat", [ME, THEM])
+@pytest.mark.parametrize("unseen", [0, 5000], ids=["running", "restarted"])
+def test_a_seat_that_has_run_out_plays_the_round_on_so_that_the_house_must_reveal(seat, unseen):
+    held = running(casino("towers", rounds=4), seat)
+    while not held.terms.game.owes_reveal(held.position, 1 - seat) or held.position.turn != seat:
+        held = step(held)
+    held = step(step(held, took=60_000))
+    assert (clocks_of(held).fallen, held.position.finished) == (seat, False)
+    now = as_seat(seat, held, replies=(True,), elapsed=unseen, unseen=unseen)
+    assert decide(now).auto_move is AutoMove.OUT_OF_TIME
+    assert decide(replace(now, replies=(False,))).auto_move is None
+
+
 def test_a_flagged_seat_signs_its_loss_and_only_then_may_leave():
     decision = decided(MINE, MINE, to_flag=0)
     assert (decision.auto_move, decision.move) == (AutoMove.OUT_OF_TIME, timed(60_000))
